@@ -31,7 +31,7 @@ def write(
         columns += [band for band in ("lower", "upper") if band in table and band not in columns]
         table = table[columns].copy()
         for column in {"data", "model", "setting", "target", "unit"} & set(columns):
-            table[column] = table[column].map(spreadsheet_text)
+            table[column] = table[column].astype("category").map(spreadsheet_text)
         table.to_csv(folder / f"{name}.csv", index=False)
     text = json.dumps(summary, indent=2, ensure_ascii=False, default=str)
     (folder / "run.json").write_text(text + "\n", encoding="utf-8")

@@ -35,7 +35,8 @@ class Errors:
         self.targets: list[str] = list(table["target"].unique())
         places = table.get("place", table["origin"]).groupby(table["origin"]).mean()
         self.origins, self.seeds = places.sort_values().index, np.unique(table["seed"])
-        self._groups = self.table.groupby(["label", "target"], sort=False).indices
+        self._groups = dict(list(self.table.groupby(["label", "target"], sort=False)))
+        self._drawn_counts: dict[bytes, np.ndarray] = {}
 
     @cached_property
     def _origin_counts(self) -> np.ndarray:
@@ -49,7 +50,7 @@ class Errors:
         """One model's forecasts of one target."""
         if (label, target) not in self._groups:
             raise NotTestable(f"there is no finished fit of {label} on {target}")
-        return self.table.iloc[self._groups[label, target]]
+        return self._groups[label, target].copy(deep=False)
 
     def mean(
         self, value: PerForecast, label: str, target: str, where: PerForecast | None = None
@@ -97,11 +98,16 @@ class Errors:
         """`(draws, seeds)`; NaN where a seed has no fit or a resample holds no such forecast."""
         rows = self.of(label, target)
         rows = rows[where(rows)] if where else rows
-        cells = self.origins.get_indexer(rows["origin"]), self.seeds.searchsorted(rows["seed"])
-        sums, counts = np.zeros((2, len(self.origins), len(self.seeds)))
-        np.add.at(sums, cells, value(rows).to_numpy(float))
-        np.add.at(counts, cells, 1)
-        return ratio(self._origin_counts @ sums, self._origin_counts @ counts)
+        shape = len(self.origins), len(self.seeds)
+        places = self.origins.get_indexer(rows["origin"]), self.seeds.searchsorted(rows["seed"])
+        cells = np.ravel_multi_index(places, shape)
+        sums, counts = (
+            np.bincount(cells, weights, shape[0] * shape[1]).reshape(shape)
+            for weights in (value(rows).to_numpy(float), None)
+        )
+        if (key := counts.tobytes()) not in self._drawn_counts:  # most models share their counts
+            self._drawn_counts[key] = self._origin_counts @ counts
+        return ratio(self._origin_counts @ sums, self._drawn_counts[key])
 
     def _over_seeds(self, by_seed: np.ndarray) -> np.ndarray:
         weights = self._seed_counts * np.isfinite(by_seed)
