@@ -25,7 +25,7 @@ import pandas as pd
 from torch.nn.functional import l1_loss
 
 from tbmbook import plots
-from tbmbook.chapter import forecasting, show, start
+from tbmbook.chapter import forecasting, show, start, tables
 from tbmbook.evaluate.intervals import interval
 from tbmbook.evaluate.paired import Errors, ratio
 from tbmbook.evaluate.results import Results
@@ -173,6 +173,7 @@ show.text(
     f"{forecasting.standing(over_linear)} the linear model. Learning, forecasting and the bands "
     f"took {seconds:.1f} s for the whole drive, or {1000 * seconds / len(lower):.2f} ms a row."
 )
+tables.show_recorded_skill("forecast", ["tbmbook", "linear"])
 
 # %% tags=["hide-input"]
 show.figure(

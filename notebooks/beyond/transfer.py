@@ -19,7 +19,7 @@ import numpy as np
 import pandas as pd
 
 from tbmbook import plots
-from tbmbook.chapter import forecasting, show, start
+from tbmbook.chapter import forecasting, show, start, tables
 from tbmbook.evaluate.intervals import interval
 from tbmbook.evaluate.paired import ratio
 from tbmbook.evaluate.results import Results
@@ -148,6 +148,7 @@ show.text(
     f"{show.with_interval(*interval(mean_ratio(errors, 'linear')))}."
     + ("" if 200 in amounts else " This drive is too short to give 200 rows before its test rows.")
 )
+tables.show_recorded_skill("transfer")
 
 # %% [markdown]
 # ## Did the teacher help?

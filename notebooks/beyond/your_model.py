@@ -161,6 +161,7 @@ places = {
     for row in league["test"].itertuples()
 }
 show.table(pd.DataFrame(places).T, "The ranking on the test rows, with 95% intervals.")
+tables.show_recorded_skill("your_model", [model.label for model in field if model not in mine])
 
 # %% [markdown]
 # Two intervals can overlap though one model is better on nearly every stretch, because hard

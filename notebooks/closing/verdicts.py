@@ -19,7 +19,7 @@ from tbmbook.chapter import show, start, verdicts
 from tbmbook.evaluate import overview, register
 from tbmbook.evaluate.errata import ERRATA
 from tbmbook.evaluate.record_plan import PIECES
-from tbmbook.evaluate.recorded import Record, mean_scores
+from tbmbook.evaluate.recorded import Record
 from tbmbook.plots.verdicts import MARKS, matrix
 from tbmbook.publish.chapters import find
 
@@ -38,25 +38,15 @@ show.text(
 # forecast better than assuming that nothing changes? Below 1, it does.
 
 # %% tags=["hide-input"]
-multiples = {}
-for chapter, reach in (("st_results", "1 ahead"), ("causal_forecast", "1 to 6 ahead")):
-    scores = mean_scores(record.scores(chapter), "MAE")
-    for (data, size, protocol), rows in scores.groupby(["data", "profile", "protocol"], sort=False):
-        mae = rows.pivot_table("value", "label", "target", sort=False)
-        ratios = (mae / mae.loc["persistence"]).dropna().mean(axis=1).drop("persistence")
-        for label, ratio in ratios.items():  # a sweep's variants lack some targets, and are gone
-            multiples.setdefault((reach, label), {})[f"{data}, {size}", protocol] = ratio
-if multiples:
+reaches = {"1 ahead": "st_results", "1 to 6 ahead": "causal_forecast"}
+multiples = pd.concat({reach: record.skill(chapter) for reach, chapter in reaches.items()})
+if len(multiples):
     show.table(
-        pd.DataFrame.from_dict(multiples, orient="index").sort_index(level=0, sort_remaining=False),
-        "Test MAE as a multiple of that of no change, as the mean over the four deviations.",
+        multiples,
+        "Test MAE as a multiple of that of no change, taken for each deviation and step and then "
+        "averaged.",
     )
-capped = {piece.name: len(record.about(piece)["not_converged"]) for piece in record.pieces()}
-if some := [f"{count} in {name}" for name, count in capped.items() if count]:
-    show.text(
-        f"Some recorded fits were still improving at the epoch cap: {show.listed(some)}. Each "
-        "run's `run.json` names them."
-    )
+verdicts.capped(record)
 
 # %% [markdown]
 # Read the two protocols apart. `strict` scores a forecast that could have been made at the time,

@@ -1,12 +1,14 @@
 """The score table and the sentence of comparison that most forecasting chapters show."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
-from tbmbook.chapter.show import listed, literal, number
+from tbmbook.chapter.show import listed, literal, number, table
 from tbmbook.data.drive import Drive
 from tbmbook.evaluate.intervals import interval
 from tbmbook.evaluate.paired import ratio
-from tbmbook.evaluate.recorded import Record, mean_scores
+from tbmbook.evaluate.recorded import Record
 from tbmbook.evaluate.results import Results
 from tbmbook.experiments.fit import BASELINES
 
@@ -43,16 +45,22 @@ def scores(
 
 def _recorded(chapter: str, metric: str, split: str, like: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """The full-size runs of a chapter, by data and protocol, for the models and targets `like`."""
-    found = mean_scores(Record().scores(chapter), metric, split)
+    found = Record().full_size(chapter, metric, split)
     wanted = found["label"].isin(like.index) & found["target"].isin(like.columns)
     blocks = {}
-    for (data, profile, protocol), rows in found[wanted & (found["profile"] != "quick")].groupby(
-        ["data", "profile", "protocol"], sort=False
-    ):
+    for run, rows in found[wanted].groupby("run", sort=False):
         if not set(rows["label"]) <= {model.label for model in BASELINES}:
             block = rows.pivot_table("value", "label", "target", sort=False)
-            blocks[f"recorded: {data}, {profile}, {protocol}"] = block.reindex(columns=like.columns)
+            blocks[str(run)] = block.reindex(columns=like.columns)
     return blocks
+
+
+def show_recorded_skill(chapter: str, labels: Sequence[str] | None = None) -> None:
+    """The record's errors as multiples of persistence's, if it holds a run of this chapter."""
+    skill = Record().skill(chapter).reindex(labels).dropna(how="all")
+    if len(skill):
+        caption = "The same measure in the recorded runs: test MAE over persistence's."
+        table(skill.set_axis([", ".join(run) for run in skill], axis=1), caption)
 
 
 def caption(results: Results, metric: str, split: str = "test") -> str:

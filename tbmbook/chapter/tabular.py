@@ -8,7 +8,7 @@ import pandas as pd
 from tbmbook.chapter import show
 from tbmbook.chapter.run import Run
 from tbmbook.errors import InputError
-from tbmbook.evaluate.recorded import Record, mean_scores
+from tbmbook.evaluate.recorded import Record
 from tbmbook.evaluate.table_results import TableResults
 from tbmbook.experiments.fit import Model
 from tbmbook.experiments.runner import run_jobs
@@ -107,16 +107,14 @@ def score_table(
         found = results.under(protocol)
         for label in [label for label in labels or found.labels if label in found.labels]:
             rows[protocol, label] = [found.by_split(m, label, part).mean() for m, part in columns]
-    recorded = Record().scores(run.chapter)
-    recorded = recorded[recorded["data"] != "simulated"]
+    recorded = (Record().full_size(run.chapter, *column) for column in columns)
     means = pd.concat(
-        {c: mean_scores(recorded, *c).set_index(["data", "protocol", "label"]) for c in columns},
-        axis=1,
-    ).xs("value", axis=1, level=-1)
+        [r.set_index(["run", "protocol", "label"])["value"] for r in recorded], axis=1
+    )
     shown = {label for _, label in rows}
-    for (data, protocol, label), row in means.iterrows():
+    for (name, protocol, label), row in means.iterrows():
         if label in shown and protocol == run.protocol:
-            rows[f"recorded: {data}, {protocol}", label] = list(row)
+            rows[name, label] = list(row)
     rows |= {("paper", label): list(row[list(columns)]) for label, row in printed.iterrows()}
     headers = [(metric.replace("_pct", ", %"), part) for metric, part in columns]
     return pd.DataFrame(rows, pd.MultiIndex.from_tuples(headers)).T

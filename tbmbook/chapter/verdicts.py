@@ -8,6 +8,7 @@ import pandas as pd
 from tbmbook.chapter.show import markup, number, with_interval
 from tbmbook.evaluate import overview
 from tbmbook.evaluate.claims import Claim, claim_id
+from tbmbook.evaluate.recorded import Record
 
 
 def card(claim: Claim, live: pd.DataFrame, recorded: pd.DataFrame) -> None:
@@ -81,6 +82,17 @@ def _frame(claim: Claim, lines: list[str], more: str, fold: str, folded: str) ->
         + (f"<details><summary>{fold}</summary>{folded}</details>" if folded else "")
         + "</div>"
     )
+
+
+def capped(record: Record) -> None:
+    """How many recorded fits reached the epoch cap, with each run's count folded beneath."""
+    counts = [(piece.name, len(record.about(piece)["not_converged"])) for piece in record.pieces()]
+    table = pd.DataFrame(counts, columns=["run", "fits"]).query("fits > 0")
+    if len(table):
+        markup(
+            f"<details><summary>{table['fits'].sum()} recorded fits were still improving at the "
+            f"epoch cap</summary><p>Each run's run.json names them.</p>{_table(table)}</details>"
+        )
 
 
 def summary(claim: Claim, runs: pd.DataFrame, recorded: pd.DataFrame) -> None:

@@ -13,6 +13,7 @@ from tbmbook.experiments.fit import label
 
 SCORE_KEYS = ["data", "protocol", "profile", "model", "setting", "target", "horizon", "split"]
 SCORE_KEYS += ["seed", "metric"]
+RUN = ["data", "profile", "protocol"]
 CLAIM_KEYS = ["data", "protocol", "profile", "claim", "target"]
 
 
@@ -47,6 +48,27 @@ class Record:
         found = [read_table(self.folder / p.name / "scores.csv") for p in self.pieces(chapter)]
         return _joined(found, [*SCORE_KEYS, "value"]).drop_duplicates(SCORE_KEYS)
 
+    def full_size(self, chapter: str, metric: str, split: str = "test") -> pd.DataFrame:
+        """`mean_scores` of the runs that a chapter shows beside its own, each named in `run`."""
+        rows = self.scores(chapter).query("profile != 'quick'")
+        found = mean_scores(rows, metric, split)
+        names = map(", ".join, found[RUN].to_numpy())
+        return found.assign(run=[f"recorded: {name}" for name in names])
+
+    def skill(self, chapter: str) -> pd.DataFrame:
+        """Test MAE over persistence's, with a row for each label and a column for each `RUN`.
+
+        The ratio is taken for each target and step, and then averaged. A model that lacks one of
+        these, as a sweep's variant does, is left out.
+        """
+        rows = self.scores(chapter).query("metric == 'MAE' and split == 'test'")
+        rows = rows.assign(label=list(map(label, rows["model"], rows["setting"])))
+        columns = {}
+        for run, found in rows.groupby(RUN, sort=False):
+            mae = found.pivot_table("value", "label", ["target", "horizon"], sort=False)
+            columns[run] = (mae / mae.loc["persistence"]).dropna().mean(axis=1).drop("persistence")
+        return pd.DataFrame(columns)
+
     def claims(self, chapter: str | None = None) -> pd.DataFrame:
         """The rows of every `claims.csv`, with the claim's `id` and the `reason` for no test.
 
@@ -61,7 +83,7 @@ class Record:
             rows["reason"] = [
                 why.get(tuple(key), "") for key in rows[["protocol", "claim", "target"]].to_numpy()
             ]
-            runs = list(map(tuple, rows[["data", "profile", "protocol", "id"]].to_numpy()))
+            runs = list(map(tuple, rows[[*RUN, "id"]].to_numpy()))
             found.append(rows.loc[[run not in seen for run in runs]])
             seen |= set(runs)
         more = ["verdict", "effect", "low", "high", "reported", "id", "reason"]
@@ -78,7 +100,7 @@ def mean_scores(rows: pd.DataFrame, metric: str, split: str = "test") -> pd.Data
     rows = rows[(rows["metric"] == metric) & (rows["split"] == split)]
     power = 2 if metric == "RMSE" else 1
     labels = list(map(label, rows["model"], rows["setting"]))
-    keys = ["data", "profile", "protocol", "label", "target"]
+    keys = [*RUN, "label", "target"]
     powers = rows.assign(label=labels, value=rows["value"] ** power)
     by_seed = powers.groupby([*keys, "seed"], sort=False)["value"].mean() ** (1 / power)
     return by_seed.groupby(keys, sort=False).mean().reset_index()

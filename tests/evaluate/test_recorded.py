@@ -93,6 +93,28 @@ def test_scores_by_horizon_pool_to_the_score_of_all_forecasts(metric):
     assert pooled["value"] == pytest.approx(np.mean([score(e, 0 * e) for e in errors]))
 
 
+def test_skill_weighs_each_step_alike_and_full_size_leaves_out_the_quick_run(tmp_path):
+    maes = {"persistence": (1, 4), "GRU": (2, 2), "partial": (1,)}
+    for profile in ("quick", "full"):
+        hold(tmp_path, f"zj/{profile}/causal_forecast", [])
+        names = {"data": "zj", "profile": profile, "protocol": "strict", "setting": ""}
+        names |= {"target": "HDH", "split": "test", "seed": 0, "metric": "MAE"}
+        rows = [
+            names | {"model": model, "horizon": step, "value": value}
+            for model, values in maes.items()
+            for step, value in enumerate(values, 1)
+        ]
+        pd.DataFrame(rows).to_csv(tmp_path / f"zj/{profile}/causal_forecast/scores.csv")
+    record = Record(tmp_path)
+    assert record.skill("causal_forecast")["zj", "full", "strict"].to_dict() == {"GRU": 1.25}
+    shown = record.full_size("causal_forecast", "MAE").set_index("label")
+    assert shown.loc["persistence", ["run", "value"]].tolist() == [
+        "recorded: zj, full, strict",
+        2.5,
+    ]
+    assert record.skill("st_results").empty
+
+
 def test_each_erratum_shows_what_its_words_say():
     twice = errata.errors_scaled_twice()
     np.testing.assert_allclose(twice.loc["× range"], twice.loc["Table 10"], atol=0.005)
