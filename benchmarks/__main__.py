@@ -14,7 +14,7 @@ import pandas as pd
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks")
-    parser.add_argument("name", choices=["training", "accuracy", "causal", "reading"])
+    parser.add_argument("name", choices=["training", "accuracy", "causal", "reading", "chapters"])
     parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
     parser.add_argument("--only", default="", metavar="TEXT", help="cases whose name holds TEXT")
     arguments = parser.parse_args()
