@@ -33,9 +33,8 @@ def number(value: Any, digits: int = 3) -> str:
     if not np.isfinite(value):
         return "–"
     whole = isinstance(value, int | np.integer) or value == 0
-    decimals = (
-        0 if whole else int(np.clip(digits - 1 - np.floor(np.log10(abs(float(value)))), 0, 8))
-    )
+    power = int(f"{value:.{digits - 1}e}".partition("e")[2])  # once rounded, 0.9999 is 1.00
+    decimals = 0 if whole else int(np.clip(digits - 1 - power, 0, 8))
     return f"{value:,.{decimals}f}".replace("-", "−")
 
 

@@ -1,6 +1,7 @@
 """What the chapters on tables share: opening a study, and planning, training and reporting fits."""
 
 from collections.abc import Iterable, Sequence
+from itertools import product
 from typing import Any
 
 import pandas as pd
@@ -111,10 +112,10 @@ def score_table(
     means = pd.concat(
         [r.set_index(["run", "protocol", "label"])["value"] for r in recorded], axis=1
     )
-    shown = {label for _, label in rows}
-    for (name, protocol, label), row in means.iterrows():
-        if label in shown and protocol == run.protocol:
-            rows[name, label] = list(row)
+    shown = dict.fromkeys(label for _, label in rows)
+    for key in product(means.index.unique("run"), [run.protocol], shown):
+        if key in means.index:
+            rows[key[0], key[2]] = list(means.loc[key])
     rows |= {("paper", label): list(row[list(columns)]) for label, row in printed.iterrows()}
     headers = [(metric.replace("_pct", ", %"), part) for metric, part in columns]
     return pd.DataFrame(rows, pd.MultiIndex.from_tuples(headers)).T
