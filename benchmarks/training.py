@@ -32,12 +32,15 @@ from tbmbook.preprocess import Preprocessing, prepare
 
 CORES = joblib.cpu_count(only_physical_cores=True)
 ROUNDS = 3
+#: A fit ends by scoring its validation and test rows. That must weigh as little as in a real fit,
+#: which at `full` has 13 epochs or more. So the wide networks get few rows, and not few epochs.
+ROWS = {"paper": 450, "quick": 1500}
 
 #: Class, the paper's widths, other options, window, horizon, and epochs at `paper` and `quick`.
 MODELS: dict[str, tuple[Any, ...]] = {
-    "ST-GC-GRU": (STGCGRU, {"hidden": 128, "channels": 32, "dense": 64}, {}, 3, 1, (2, 8)),
-    "C-GCN-GRU": (CGCNGRU, {"hidden": 128}, {}, 30, 6, (1, 6)),
-    "GRU": (GRUForecaster, {"hidden": 128}, {"layers": 3, "dense": 16}, 30, 6, (2, 10)),
+    "ST-GC-GRU": (STGCGRU, {"hidden": 128, "channels": 32, "dense": 64}, {}, 3, 1, (13, 8)),
+    "C-GCN-GRU": (CGCNGRU, {"hidden": 128}, {}, 30, 6, (13, 6)),
+    "GRU": (GRUForecaster, {"hidden": 128}, {"layers": 3, "dense": 16}, 30, 6, (13, 10)),
 }
 
 
@@ -46,7 +49,7 @@ def run(only: str) -> Iterator[dict[str, Any]]:
     for name in MODELS:
         for size in ("paper", "quick"):
             if only in (case := f"{name}, {size} size, {device}"):
-                yield from _compare(case, _fit(name, size, 1500, device))
+                yield from _compare(case, _fit(name, size, ROWS[size], device))
     if only in "scale":
         yield _scale(device)
 
