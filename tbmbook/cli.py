@@ -68,7 +68,7 @@ def _parser() -> argparse.ArgumentParser:
     mode.add_argument("--check", action="store_true", help="refit a sample, and compare")
     mode.add_argument("--list", action="store_true", help="show which pieces are held")
     record.add_argument(
-        "--only", action="append", metavar="TEXT", help="the pieces whose name holds TEXT"
+        "--only", action="append", metavar="TEXT", help="a piece's name, or a part of several"
     )
     record.add_argument("--out", type=Path, metavar="DIR", help="default: book/results")
     record.set_defaults(command=_record)

@@ -26,7 +26,7 @@ from tbmbook.chapter.causal_study import Study, search
 from tbmbook.data import shield
 from tbmbook.errors import UnsuitableData
 from tbmbook.evaluate.link_agreement import agreement, correlations, visible_causes
-from tbmbook.evaluate.recorded import Record
+from tbmbook.evaluate.recorded import Record, full_size
 from tbmbook.experiments.fit import BASELINES
 from tbmbook.explain.methods import integrated_gradients
 from tbmbook.explain.windows import Question, credit
@@ -204,8 +204,9 @@ for reference, table in scored.items():
         f"{mean.loc[control, 'AUC']:.2f}. Above the range of chance: "
         f"{show.listed(mean.index[mean['AUC'] > mean['high']])}."
     )
-if len(recorded := Record().full_size("attitude_explanations", "AUC")):
-    recorded[["method", "links"]] = recorded["label"].str.extract(r"(.*) \(links=(.*)\)")
+if len(recorded := full_size(Record().scores("attitude_explanations"), "AUC")):
+    links = recorded["setting"].str.removeprefix("links=")
+    recorded = recorded.assign(method=recorded["model"], links=links)
     table = recorded.pivot_table("value", "method", ["run", "links"], sort=False)
     show.table(table, "The AUC at the papers' sizes, as the mean of the seeds.", digits=2)
 

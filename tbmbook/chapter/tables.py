@@ -8,7 +8,7 @@ from tbmbook.chapter.show import listed, literal, number, table
 from tbmbook.data.drive import Drive
 from tbmbook.evaluate.intervals import interval
 from tbmbook.evaluate.paired import ratio
-from tbmbook.evaluate.recorded import Record
+from tbmbook.evaluate.recorded import Record, full_size
 from tbmbook.evaluate.results import Results
 from tbmbook.experiments.fit import BASELINES
 
@@ -45,7 +45,7 @@ def scores(
 
 def _recorded(chapter: str, metric: str, split: str, like: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """The full-size runs of a chapter, by data and protocol, for the models and targets `like`."""
-    found = Record().full_size(chapter, metric, split)
+    found = full_size(Record().scores(chapter), metric, split)
     wanted = found["label"].isin(like.index) & found["target"].isin(like.columns)
     blocks = {}
     for run, rows in found[wanted].groupby("run", sort=False):

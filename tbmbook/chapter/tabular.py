@@ -9,7 +9,7 @@ import pandas as pd
 from tbmbook.chapter import show
 from tbmbook.chapter.run import Run
 from tbmbook.errors import InputError
-from tbmbook.evaluate.recorded import Record
+from tbmbook.evaluate.recorded import Record, full_size
 from tbmbook.evaluate.table_results import TableResults
 from tbmbook.experiments.fit import Model
 from tbmbook.experiments.runner import run_jobs
@@ -108,7 +108,8 @@ def score_table(
         found = results.under(protocol)
         for label in [label for label in labels or found.labels if label in found.labels]:
             rows[protocol, label] = [found.by_split(m, label, part).mean() for m, part in columns]
-    recorded = (Record().full_size(run.chapter, *column) for column in columns)
+    kept = Record().scores(run.chapter)
+    recorded = (full_size(kept, *column) for column in columns)
     means = pd.concat(
         [r.set_index(["run", "protocol", "label"])["value"] for r in recorded], axis=1
     )

@@ -8,7 +8,7 @@ import pandas as pd
 from tbmbook.chapter.show import markup, number, with_interval
 from tbmbook.evaluate import overview
 from tbmbook.evaluate.claims import Claim, claim_id
-from tbmbook.evaluate.recorded import Record
+from tbmbook.evaluate.recorded import RUN, Record
 
 
 def card(claim: Claim, live: pd.DataFrame, recorded: pd.DataFrame) -> None:
@@ -103,8 +103,7 @@ def summary(claim: Claim, runs: pd.DataFrame, recorded: pd.DataFrame) -> None:
     """
     runs, recorded = runs[runs["id"] == claim.id], of(claim, recorded)
     lead = overview.leading(runs).iloc[0]
-    keys = ["data", "profile", "protocol"]
-    effects = recorded[(recorded[keys] == lead[keys]).all(axis=1) & recorded["effect"].notna()]
+    effects = recorded[(recorded[RUN] == lead[RUN]).all(axis=1) & recorded["effect"].notna()]
     lines = []
     for (data, profile), found in runs.groupby(["data", "profile"], sort=False):
         if (found["verdict"] != overview.NOT_MADE).any():
@@ -117,4 +116,4 @@ def summary(claim: Claim, runs: pd.DataFrame, recorded: pd.DataFrame) -> None:
     if len(effects):
         shown = _table(_figures(effects))
         test += f"<p>On {lead['data']} at {lead['profile']}{under(lead)}:</p>{shown}"
-    _frame(claim, lines, test, "The figures of every run", evidence(recorded, keys))
+    _frame(claim, lines, test, "The figures of every run", evidence(recorded, RUN))

@@ -4,7 +4,7 @@ import pandas as pd
 
 from tbmbook.evaluate import register
 from tbmbook.evaluate.record_plan import PIECES
-from tbmbook.evaluate.recorded import Record
+from tbmbook.evaluate.recorded import RUN, Record
 
 NOT_MADE = "not made"
 #: These claims' cells are tagged "sweep", so a piece without those cells does not judge them.
@@ -17,7 +17,7 @@ def verdicts(record: Record) -> pd.DataFrame:
     A planned run that the record lacks has one row, with the verdict "not made" and the protocol
     that it would be made under.
     """
-    heads = record.claims().drop_duplicates(["id", "data", "profile", "protocol"])
+    heads = record.claims().drop_duplicates(["id", *RUN])
     made = dict(list(heads.groupby(["id", "data", "profile"], sort=False)))
     chapters = {name: page.partition("/")[2] for name, page in register.pages().items()}
     rows = []
@@ -35,7 +35,7 @@ def verdicts(record: Record) -> pd.DataFrame:
                     if (piece.data, piece.profile) == (data, profile) and not record.holds(piece):
                         cells.setdefault(piece.more.get("protocol", "strict"), (NOT_MADE, ""))
                 rows += [(paper, claim.id, data, profile, p, *cell) for p, cell in cells.items()]
-    columns = ["paper", "id", "data", "profile", "protocol", "verdict", "reason"]
+    columns = ["paper", "id", *RUN, "verdict", "reason"]
     return pd.DataFrame(rows, columns=columns)
 
 

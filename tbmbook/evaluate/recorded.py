@@ -48,21 +48,13 @@ class Record:
         found = [read_table(self.folder / p.name / "scores.csv") for p in self.pieces(chapter)]
         return _joined(found, [*SCORE_KEYS, "value"]).drop_duplicates(SCORE_KEYS)
 
-    def full_size(self, chapter: str, metric: str, split: str = "test") -> pd.DataFrame:
-        """`mean_scores` of the runs that a chapter shows beside its own, each named in `run`."""
-        rows = self.scores(chapter).query("profile != 'quick'")
-        found = mean_scores(rows, metric, split)
-        names = map(", ".join, found[RUN].to_numpy())
-        return found.assign(run=[f"recorded: {name}" for name in names])
-
     def skill(self, chapter: str) -> pd.DataFrame:
         """Test MAE over persistence's, with a row for each label and a column for each `RUN`.
 
         The ratio is taken for each target and step, and then averaged. A model that lacks one of
         these, as a sweep's variant does, is left out.
         """
-        rows = self.scores(chapter).query("metric == 'MAE' and split == 'test'")
-        rows = rows.assign(label=list(map(label, rows["model"], rows["setting"])))
+        rows = _labelled(self.scores(chapter).query("metric == 'MAE' and split == 'test'"))
         columns = {}
         for run, found in rows.groupby(RUN, sort=False):
             mae = found.pivot_table("value", "label", ["target", "horizon"], sort=False)
@@ -95,12 +87,22 @@ def _joined(tables: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
     return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame(columns=columns)
 
 
+def _labelled(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.assign(label=list(map(label, rows["model"], rows["setting"])))
+
+
+def full_size(rows: pd.DataFrame, metric: str, split: str = "test") -> pd.DataFrame:
+    """`mean_scores` of the runs that a chapter shows beside its own, each named in `run`."""
+    found = mean_scores(rows.query("profile != 'quick'"), metric, split)
+    names = map(", ".join, found[RUN].to_numpy())
+    return found.assign(run=[f"recorded: {name}" for name in names])
+
+
 def mean_scores(rows: pd.DataFrame, metric: str, split: str = "test") -> pd.DataFrame:
     """A `value` for each run, label and target: over all horizons, then as the mean of seeds."""
     rows = rows[(rows["metric"] == metric) & (rows["split"] == split)]
     power = 2 if metric == "RMSE" else 1
-    labels = list(map(label, rows["model"], rows["setting"]))
-    keys = [*RUN, "label", "target"]
-    powers = rows.assign(label=labels, value=rows["value"] ** power)
+    keys = [*RUN, "model", "setting", "label", "target"]
+    powers = _labelled(rows).assign(value=rows["value"] ** power)
     by_seed = powers.groupby([*keys, "seed"], sort=False)["value"].mean() ** (1 / power)
     return by_seed.groupby(keys, sort=False).mean().reset_index()

@@ -25,12 +25,15 @@ TABLES = ("scores.csv", "claims.csv")
 
 
 def chosen(only: Iterable[str]) -> list[Piece]:
-    """The pieces whose name holds one of these texts, in the texts' order; all for no text."""
+    """The pieces that these texts pick, in the texts' order; all for no text.
+
+    A piece's whole name picks it alone. Any other text picks those whose name holds it.
+    """
     found: dict[str, Piece] = {}
     for text in only or [""]:
         if not (matches := {piece.name: piece for piece in PIECES if text in piece.name}):
             raise unknown("piece", text, [piece.name for piece in PIECES])
-        found |= matches
+        found |= {text: matches[text]} if text in matches else matches
     return list(found.values())
 
 

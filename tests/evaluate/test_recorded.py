@@ -8,7 +8,7 @@ import pytest
 
 from tbmbook.evaluate import errata, overview, register
 from tbmbook.evaluate.record_plan import PIECES
-from tbmbook.evaluate.recorded import Record, mean_scores
+from tbmbook.evaluate.recorded import Record, full_size, mean_scores
 from tbmbook.metrics import METRICS
 from tbmbook.publish.chapters import find
 from tbmbook.publish.execute import read
@@ -107,7 +107,7 @@ def test_skill_weighs_each_step_alike_and_full_size_leaves_out_the_quick_run(tmp
         pd.DataFrame(rows).to_csv(tmp_path / f"zj/{profile}/causal_forecast/scores.csv")
     record = Record(tmp_path)
     assert record.skill("causal_forecast")["zj", "full", "strict"].to_dict() == {"GRU": 1.25}
-    shown = record.full_size("causal_forecast", "MAE").set_index("label")
+    shown = full_size(record.scores("causal_forecast"), "MAE").set_index("label")
     assert shown.loc["persistence", ["run", "value"]].tolist() == [
         "recorded: zj, full, strict",
         2.5,

@@ -110,6 +110,13 @@ def test_a_refit_may_move_as_another_seed_would(now, agrees):
     assert (record_check.disagreements(then, then[:1].assign(value=now)) == []) == agrees
 
 
+def test_a_whole_name_picks_its_piece_alone(monkeypatch):
+    twins = [Piece(1, "zj", "st_ablations", suffix=suffix) for suffix in ("", "-published")]
+    monkeypatch.setattr(record, "PIECES", twins)
+    assert record.chosen(["zj/full/st_ablations"]) == twins[:1]
+    assert record.chosen(["st_ablations"]) == twins
+
+
 def test_an_unknown_piece_and_an_empty_record_are_named(tmp_path, capsys):
     assert main(["record", "--only", "nonsense", "--out", str(tmp_path)]) == 2
     assert main(["record", "--check", "--out", str(tmp_path)]) == 2
