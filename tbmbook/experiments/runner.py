@@ -11,6 +11,7 @@ import joblib
 
 from tbmbook.errors import InputError
 from tbmbook.experiments import cache
+from tbmbook.experiments.allocator import keep_freed_memory
 from tbmbook.experiments.cache import Arrays
 from tbmbook.experiments.progress import progress
 
@@ -51,6 +52,7 @@ def run_jobs(jobs: Sequence[Job], workers: int | None = None) -> list[Arrays]:
 
 
 def _work(index: int, job: Job, report: Callable[[float], None]) -> tuple[int, Arrays]:
+    keep_freed_memory()
     return index, job.compute(report)
 
 
