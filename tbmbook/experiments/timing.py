@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import nn
 
+from tbmbook.experiments.allocator import keep_freed_memory
 from tbmbook.experiments.devices import reproducible
 from tbmbook.experiments.fit import Fit
 from tbmbook.experiments.training import train
@@ -20,6 +21,7 @@ def parameter_count(network: nn.Module) -> int:
 
 def step_seconds(fit: Fit, repeats: int = 8, steps: int = 2) -> np.ndarray:
     """Seconds for one training step on a batch, `repeats` times over, after a warm-up."""
+    keep_freed_memory()
     with reproducible(fit.seed, fit.device):
         network = fit.model.create(fit.shape).to(fit.device)
         examples = fit.examples("train")
@@ -41,6 +43,7 @@ def latency_seconds(model: Any, fit: Fit, repeats: int) -> np.ndarray:
 
 
 def _timed(call: Callable[[], object], repeats: int) -> np.ndarray:
+    keep_freed_memory()  # or the time would depend on what the process had freed before
     call()
     clock = [perf_counter()]
     for _ in range(repeats):
