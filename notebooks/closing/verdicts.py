@@ -38,8 +38,11 @@ show.text(
 # forecast better than assuming that nothing changes? Below 1, it does.
 
 # %% tags=["hide-input"]
-reaches = {"1 ahead": "st_results", "1 to 6 ahead": "causal_forecast"}
-multiples = pd.concat({reach: record.skill(chapter) for reach, chapter in reaches.items()})
+reaches = {
+    "1 ahead": overview.main_skill(record, "st_results", "st_comparison"),
+    "1 to 6 ahead": overview.main_skill(record, "causal_forecast", "causal_ablations"),
+}
+multiples = pd.concat(reaches)
 if len(multiples):
     show.table(
         multiples,

@@ -48,3 +48,10 @@ def leading(table: pd.DataFrame) -> pd.DataFrame:
     first = honest[honest["data"] == honest.groupby("id")["data"].transform("first")]
     made = first[first["verdict"] != NOT_MADE].drop_duplicates("id", keep="last")
     return pd.concat([made, first]).drop_duplicates("id").sort_index()
+
+
+def main_skill(record: Record, main: str, other: str) -> pd.DataFrame:
+    """`Record.skill` of a main result's models, with the runs that only the `other` chapter has."""
+    first = record.skill(main)
+    both = pd.concat([first, record.skill(other).reindex(first.index)], axis=1)
+    return both.loc[:, ~both.columns.duplicated()]

@@ -93,18 +93,38 @@ def test_scores_by_horizon_pool_to_the_score_of_all_forecasts(metric):
     assert pooled["value"] == pytest.approx(np.mean([score(e, 0 * e) for e in errors]))
 
 
+def hold_scores(folder, name, maes):
+    hold(folder, name, [])
+    data, profile, _ = name.split("/")
+    names = {"data": data, "profile": profile, "protocol": "strict", "setting": ""}
+    names |= {"target": "HDH", "split": "test", "seed": 0, "metric": "MAE"}
+    rows = [
+        names | {"model": model, "horizon": step, "value": value}
+        for model, values in maes.items()
+        for step, value in enumerate(values, 1)
+    ]
+    pd.DataFrame(rows).to_csv(folder / name / "scores.csv")
+
+
+def test_the_main_skill_gains_another_chapters_drives_and_nothing_else(tmp_path):
+    def table():
+        return overview.main_skill(Record(tmp_path), "st_results", "st_comparison")
+
+    assert table().empty
+    hold_scores(tmp_path, "zj/full/st_results", {"persistence": [2], "GRU": [3]})
+    for data in ("zj", "hzw"):
+        maes = {"persistence": [1], "GRU": [4], "CNN": [5]}
+        hold_scores(tmp_path, f"{data}/full/st_comparison", maes)
+    assert table().to_dict() == {
+        ("zj", "full", "strict"): {"GRU": 1.5},
+        ("hzw", "full", "strict"): {"GRU": 4},
+    }
+
+
 def test_skill_weighs_each_step_alike_and_full_size_leaves_out_the_quick_run(tmp_path):
     maes = {"persistence": (1, 4), "GRU": (2, 2), "partial": (1,)}
     for profile in ("quick", "full"):
-        hold(tmp_path, f"zj/{profile}/causal_forecast", [])
-        names = {"data": "zj", "profile": profile, "protocol": "strict", "setting": ""}
-        names |= {"target": "HDH", "split": "test", "seed": 0, "metric": "MAE"}
-        rows = [
-            names | {"model": model, "horizon": step, "value": value}
-            for model, values in maes.items()
-            for step, value in enumerate(values, 1)
-        ]
-        pd.DataFrame(rows).to_csv(tmp_path / f"zj/{profile}/causal_forecast/scores.csv")
+        hold_scores(tmp_path, f"zj/{profile}/causal_forecast", maes)
     record = Record(tmp_path)
     assert record.skill("causal_forecast")["zj", "full", "strict"].to_dict() == {"GRU": 1.25}
     shown = full_size(record.scores("causal_forecast"), "MAE").set_index("label")
