@@ -40,7 +40,9 @@ show.text(
 # %% tags=["hide-input"]
 reaches = {
     "1 ahead": overview.main_skill(record, "st_results", "st_comparison"),
-    "1 to 6 ahead": overview.main_skill(record, "causal_forecast", "causal_ablations"),
+    "1 to 6 ahead": overview.main_skill(
+        record, "causal_forecast", "causal_ablations", "causal_comparison"
+    ),
 }
 multiples = pd.concat(reaches)
 if len(multiples):

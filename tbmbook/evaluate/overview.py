@@ -50,8 +50,9 @@ def leading(table: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([made, first]).drop_duplicates("id").sort_index()
 
 
-def main_skill(record: Record, main: str, other: str) -> pd.DataFrame:
-    """`Record.skill` of a main result's models, with the runs that only the `other` chapter has."""
+def main_skill(record: Record, main: str, *others: str) -> pd.DataFrame:
+    """`Record.skill` of a main result's models, with the runs that only the `others` have."""
     first = record.skill(main)
-    both = pd.concat([first, record.skill(other).reindex(first.index)], axis=1)
-    return both.loc[:, ~both.columns.duplicated()]
+    tables = [first, *(record.skill(other).reindex(first.index) for other in others)]
+    joined = pd.concat(tables, axis=1)
+    return joined.loc[:, ~joined.columns.duplicated()]
