@@ -1,0 +1,65 @@
+"""The README and the front page state findings in typed words. These hold them to the record."""
+
+import re
+
+import pandas as pd
+import pytest
+
+from tbmbook import folders
+from tbmbook.evaluate.overview import main_skill
+from tbmbook.evaluate.recorded import Record, mean_scores
+
+DRIVES = ["zj", "hzw"]
+ST = ("st_results", "st_comparison")
+CAUSAL = ("causal_forecast", "causal_ablations", "causal_comparison")
+record = Record()
+
+
+@pytest.fixture(params=["README.md", "book/index.md"])
+def page(request):
+    text = (folders.sources() / request.param).read_text(encoding="utf-8")
+    return re.sub(r"\s+", " ", text)
+
+
+def skill(*chapters, protocol="strict"):
+    return main_skill(record, *chapters).xs(("full", protocol), axis=1, level=[1, 2])
+
+
+def effects(claim):
+    rows = record.claims().query("claim == @claim and profile == 'full' and protocol == 'strict'")
+    return rows.set_index("data")
+
+
+def both(values, form):
+    return " and ".join(format(values[data], form) for data in DRIVES)
+
+
+def test_the_networks_against_no_change(page):
+    st, causal = skill(*ST), skill(*CAUSAL)
+    assert f"ST-GC-GRU's error was {both(st.loc['ST-GC-GRU'], '.1f')} times" in page
+    assert f"C-GCN-GRU's {both(causal.loc['C-GCN-GRU'], '.1f')} times" in page
+    for table, name in ((st, "ST-GC-GRU"), (causal, "C-GCN-GRU")):
+        assert list(table.loc["GRU", DRIVES] <= table.loc[name, DRIVES]) == [True, False]
+
+
+def test_the_ideas_that_help(page):
+    assert f"(by {both(effects('S4a')['effect'], '.0%')})" in page
+    assert list((effects("S2a")["low"] > 0).groupby("data").sum()) == [2, 2]
+
+
+def test_the_linear_model_on_filtered_series(page):
+    tables = [skill(*chapters, protocol="published") for chapters in (ST, CAUSAL)]
+    linear = pd.concat([table.loc["linear"] for table in tables])
+    assert f"{linear.min():.0%} to {linear.max():.0%} of the error" in page
+    assert all(set(table.idxmin()) == {"linear"} for table in tables)
+
+
+def test_the_forecaster(page):
+    assert f"{both(skill('forecast').loc['tbmbook'], '.2f')} of that error" in page
+
+
+def test_inputs_that_are_computed_from_the_answer():
+    scores = mean_scores(record.scores("penetration_rate"), "RMSE")
+    rows = scores.query("data == 'guangzhou-foshan' and protocol == 'published'")
+    rmse = rows.set_index("label")["value"]
+    assert rmse["XGBoost (derived=no)"] >= 10 * rmse["XGBoost"]
