@@ -285,7 +285,8 @@ run.finish()
 #
 # - **Validation rows.** Early stopping needs some, so a fifth of the training rows serve. Under
 #   `strict` they are one short block, and can favour a network that has barely begun to learn. Its
-#   training error is then no better than the constant's.
+#   training error is then no better than the constant's, as in the recorded runs on the simulator
+#   and on Bangkok.
 # - **Scaling** to the range 0 to 1 uses all rows under `published`, and training rows under
 #   `strict`. The paper says both.
 # - **The schedule.** `full` and `paper` start at the printed rate of 0.001, with batches of 32 and

@@ -86,7 +86,7 @@ show.figure(
 # %% [markdown]
 # A network that forecasts *levels* has a weakness that persistence lacks. It learns to copy the
 # last value only over the range that it was trained on, and its gates saturate beyond. A drive
-# that wanders somewhere new can (a shaded area above) can then give an error of many millimetres,
+# that wanders somewhere new (a shaded area above) can then give an error of many millimetres,
 # however well the network trained.
 # [A later chapter](../beyond/forecast.ipynb) tries a repair: forecasting the *change*.
 
