@@ -47,6 +47,11 @@ def test_the_ideas_that_help(page):
     assert list((effects("S2a")["low"] > 0).groupby("data").sum()) == [2, 2]
 
 
+def test_the_causal_graph(page):
+    assert "at full size on the shorter drive, did worse than a graph with no links" in page
+    assert dict(effects("C4a")["high"] < 0) == {"hzw": True}
+
+
 def test_the_linear_model_on_filtered_series(page):
     tables = [skill(*chapters, protocol="published") for chapters in (ST, CAUSAL)]
     linear = pd.concat([table.loc["linear"] for table in tables])
