@@ -1,11 +1,10 @@
-# conda takes a CUDA build of pytorch where it finds an NVIDIA driver, and a CPU build elsewhere.
+# PyTorch comes from pip, as conda-forge has no build of it for Python 3.15.
 name: tbmbook
 channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11,<3.14
-  - pytorch>=2.4
+  - python>=3.15
   - pip
   - pip:
       - -e .

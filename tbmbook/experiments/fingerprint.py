@@ -11,11 +11,12 @@ import dis
 import functools
 import hashlib
 import importlib
+import platform
 import site
 import sys
 import sysconfig
 import types
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 import joblib
@@ -82,26 +83,38 @@ def _definition(thing: Any) -> list[Any]:
             name: value
             for name, value in vars(thing).items()
             if isinstance(value, types.FunctionType) or not name.startswith(("__", "_abc_"))
+            if name != "__annotate_func__"  # it holds on to the class's line number
         }
         return [thing.__bases__, members]
     loads = list(_loads(thing.__code__))
-    names = [load.argval for load in loads]
+    names = [load.argval for load in loads if not load.argval.startswith("__")]
     scope = thing.__globals__
-    used = {n: scope[n] for n in (i.argval for i in loads if "GLOBAL" in i.opname) if n in scope}
+    # Unlike a look in a namespace's dict, `eval` and `getattr` carry out a lazy import.
+    in_scope = (i.argval for i in loads if "GLOBAL" in i.opname and i.argval in scope)
+    used = _values(in_scope, lambda name: eval(name, scope))
     for name in (load.argval for load in loads if load.opname == "IMPORT_NAME"):
         with contextlib.suppress(ImportError, ValueError):  # an optional or a relative import
             used[name] = importlib.import_module(name)
     modules = [v for v in used.values() if isinstance(v, types.ModuleType)]
     for module in modules:  # grows while we loop, to reach `package.module.function`
         if not _installed(module.__name__):
-            found = {(module.__name__, n): vars(module)[n] for n in names if n in vars(module)}
-            used |= found
+            found = _values(names, functools.partial(getattr, module))
+            used |= {f"{module.__name__}.{name}": value for name, value in found.items()}
             modules += [
                 v for v in found.values() if isinstance(v, types.ModuleType) and v not in modules
             ]
     closure = [cell.cell_contents for cell in thing.__closure__ or ()]
     wrapped = getattr(thing, "__wrapped__", None)
     return [thing.__code__, thing.__defaults__, thing.__kwdefaults__, closure, wrapped, used]
+
+
+def _values(names: Iterable[str], look_up: Callable[[str], Any]) -> dict[str, Any]:
+    """What each name stands for, if anything."""
+    found = {}
+    for name in names:
+        with contextlib.suppress(AttributeError, ImportError):
+            found[name] = look_up(name)
+    return found
 
 
 def _loads(code: types.CodeType) -> Iterator[dis.Instruction]:
@@ -127,4 +140,7 @@ def _package_folders() -> tuple[str, ...]:
 
 
 def _version(module: str | None) -> str:
-    return str(getattr(sys.modules.get((module or "").partition(".")[0]), "__version__", ""))
+    package = (module or "").partition(".")[0]
+    if package in sys.stdlib_module_names:
+        return platform.python_version()
+    return str(getattr(sys.modules.get(package), "__version__", ""))

@@ -32,7 +32,7 @@ import sys
 
 if not importlib.util.find_spec("tbmbook"):
     %pip install --quiet {needs}
-    %pip install --quiet --no-deps "{package}"
+    %pip install --quiet --no-deps --ignore-requires-python "{package}"
     importlib.invalidate_caches()
     for name in {{"matplotlib", "numpy", "pandas", "scipy"}} & set(sys.modules):
         if sys.modules[name].__version__ != importlib.metadata.version(name):

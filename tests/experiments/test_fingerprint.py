@@ -58,6 +58,34 @@ def test_comments_and_unrelated_names_do_not():
     assert of_cell(CELL) == of_cell(f"# A note\n\nshift = 9\n{CELL}")
 
 
+def test_nor_does_moving_an_annotated_class():
+    cell = "class Mine:\n    width: int = 8"
+    assert of_cell(cell) == of_cell(f"# A note\n{cell}")
+
+
+@pytest.mark.parametrize(
+    ("statement", "use"),
+    [
+        ("lazy from mine.parts import gain", "gain()"),
+        ("lazy from mine import parts", "parts.gain()"),
+        ("lazy import mine.parts", "mine.parts.gain()"),
+    ],
+)
+def test_code_behind_a_lazy_import_counts(statement, use, tmp_path, monkeypatch):
+    def with_gain(gain, place):
+        (tmp_path / place / "mine").mkdir(parents=True)
+        (tmp_path / place / "mine/__init__.py").touch()
+        (tmp_path / place / "mine/parts.py").write_text(f"def gain(): return {gain}")
+        monkeypatch.syspath_prepend(tmp_path / place)
+        try:
+            return of_cell(f"{statement}\ndef Mine(): return {use}")
+        finally:
+            for name in ("mine", "mine.parts"):
+                sys.modules.pop(name, None)
+
+    assert with_gain(2, "a") == with_gain(2, "b") != with_gain(3, "c")
+
+
 def fit():
     return Fit(Model("m", STGCGRU), prepare(simulate(300), "HDH"))
 
