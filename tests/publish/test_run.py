@@ -182,3 +182,10 @@ def test_the_main_job_runs_on_a_real_drive(tmp_path):
     strict = scores.query("protocol == 'strict'").groupby("model")["value"].mean()
     assert strict["persistence"] == pytest.approx(2.67, abs=0.02)
     assert "DARNN-transfer" in (tmp_path / "st_results.html").read_text()
+
+
+def test_a_progress_bar_starts_no_process_for_the_kernel_to_wait_for():
+    script = (
+        "import psutil, tbmbook, tqdm.auto; tqdm.auto.tqdm(); print(psutil.Process().children())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
