@@ -84,7 +84,7 @@ for metric in ("MAE", "RMSE", "R2"):
 # is the graph with no links.
 
 
-# %%
+# %% tags=["sweep"]
 def pearson(task: Task) -> pd.DataFrame:
     return causal.pearson_graph(training_rows(task), like=study.graph(task))
 
@@ -101,7 +101,7 @@ def true(task: Task) -> pd.DataFrame:
 
 rivals = [pearson, random, true] if run.drive.name == "simulated" else [pearson, random]
 
-# %% tags=["hide-input"]
+# %% tags=["hide-input", "sweep"]
 task = run.task(run.sweep_targets[0])
 drawn = {"PCMCI+": study.graph(task)} | {rival.__name__.title(): rival(task) for rival in rivals}
 show.figure(
@@ -110,12 +110,12 @@ show.figure(
     alt="A heat map of each adjacency matrix, with causes down the side.",
 )
 
-# %%
+# %% tags=["sweep"]
 swapped = [study.proposed.variant(f"graph={rival.__name__}", adjacency=rival) for rival in rivals]
 unlinked = study.proposed.variant("graph=identity", adjacency=None)
 graphs = run.train(study.plan([study.proposed, *swapped, unlinked, *BASELINES]))
 
-# %% tags=["hide-input"]
+# %% tags=["hide-input", "sweep"]
 show.figure(
     forecasts.skill(graphs),
     "Does it matter which graph the network is given? The first line has the PCMCI+ graph.",
@@ -127,7 +127,7 @@ for model in swapped:
 # %% [markdown]
 # The paper gives no figures for this comparison, only a picture like the next one.
 
-# %% tags=["hide-input"]
+# %% tags=["hide-input", "sweep"]
 show.figure(
     horizons.residuals(graphs.errors(protocol), drive, "C-GCN-GRU", swapped[0].label),
     f"Which graph's errors lie nearer to zero, {horizon} {drive.step}s ahead?",
@@ -143,7 +143,7 @@ show.figure(
 # future. So we set each graph's error beside the share of the deviation's node that is still its
 # own after two layers. If the two go together, a graph can win just by doing less.
 
-# %%
+# %% tags=["sweep"]
 drawn["Identity"], dilution = causal.identity(task.columns), {}
 for (name, matrix), model in zip(drawn.items(), [study.proposed, *swapped, unlinked], strict=True):
     one_layer = normalised(with_self_loops(matrix, len(matrix))).numpy()
@@ -160,13 +160,13 @@ show.table(dilution, f"Does the error grow as {drive.label(task.target)} is dilu
 # intervals above cover the luck of the test rows, and that of the seed only if there are several.
 # To size that second kind of luck, we train the full model again from another seed.
 
-# %%
+# %% tags=["sweep"]
 first = study.plan([study.proposed], run.sweep_targets[:1])[0]
 again = replace(first, model=first.model.variant("seed=other"), seed=max(run.seeds) + 1)
 twice = run.train([first, again]).errors(protocol)
 one, other = (twice.score("MAE", fit.model.label)[0] for fit in (first, again))
 
-# %% tags=["hide-input"]
+# %% tags=["hide-input", "sweep"]
 table = causal_claims.printed("MAE")["average"]
 show.text(
     f"The two seeds give MAEs of {show.number(one)} and {show.number(other)}, which differ by "
@@ -180,7 +180,11 @@ show.text(
 
 # %%
 run.judge([causal_claims.c2, causal_claims.c3, causal_claims.c4, causal_claims.c5], results)
+
+# %% tags=["sweep"]
 run.judge([causal_claims.c6], graphs)
+
+# %%
 run.finish()
 
 # %% [markdown]

@@ -55,7 +55,9 @@ def _pieces() -> Iterator[Piece]:
     yield from (Piece(2, "zj", c) for c in ("transfer", "attitude_explanations", "your_model"))
 
     # A comparison always has both protocols, the second with one seed.
-    yield from (Piece(3, "zj", c) for c in (*COMPARISONS, *ABLATIONS, "causal_attention"))
+    yield from (Piece(3, "zj", c) for c in (*COMPARISONS, "st_ablations", "causal_attention"))
+    yield Piece(3, "zj", "causal_ablations", sweeps=False)
+    yield Piece(3, "zj", "causal_ablations", suffix="-sweeps")
     published = {"protocol": "published"}
     for chapter in ABLATIONS:
         yield Piece(3, "zj", chapter, more=published | {"seeds": [0]}, suffix="-published")
