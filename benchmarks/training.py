@@ -3,10 +3,7 @@
 `stock` is `nn.GRU` in eager float32 with a DataLoader, on all threads, one fit after another.
 `best-stock` adds one process a core, the fused optimiser, and autocast where the processor has
 bfloat16 and that is faster. Each time is the median of three rounds, taken in turn, after the
-workers have started.
-
-The GPU is used where there is one. There a round has eight fits, and `best-stock` a process for
-each. `stock` does them one after another, so it is timed on one, and that counts eight times.
+workers have started. The GPU is used where there is one.
 """
 
 import os
@@ -27,7 +24,7 @@ from tbmbook.data.shield import simulate
 from tbmbook.experiments.devices import native_bfloat16, resolve
 from tbmbook.experiments.fit import Fit, Model, Outcome
 from tbmbook.experiments.profiles import PROFILES
-from tbmbook.experiments.runner import STREAMS, run_jobs
+from tbmbook.experiments.runner import run_jobs
 from tbmbook.models.c_gcn_gru import CGCNGRU
 from tbmbook.models.recurrent import GRUForecaster
 from tbmbook.models.st_gc_gru import STGCGRU
@@ -38,8 +35,6 @@ ROUNDS = 3
 #: A fit ends by scoring its validation and test rows. That must weigh as little as in a real fit,
 #: which at `full` has 13 epochs or more. So the wide networks get few rows, and not few epochs.
 ROWS = {"paper": 450, "quick": 1500}
-#: A GPU affords the length of a real drive, zj's.
-GPU_ROWS = 3089
 
 #: Class, the paper's widths, other options, window, horizon, and epochs at `paper` and `quick`.
 MODELS: dict[str, tuple[Any, ...]] = {
@@ -54,8 +49,7 @@ def run(only: str) -> Iterator[dict[str, Any]]:
     for name in MODELS:
         for size in ("paper", "quick"):
             if only in (case := f"{name}, {size} size, {device}"):
-                rows = GPU_ROWS if device == "cuda" else ROWS[size]
-                yield from _compare(case, _fit(name, size, rows, device))
+                yield from _compare(case, _fit(name, size, ROWS[size], device))
     if only in "scale":
         yield _scale(device)
 
@@ -69,8 +63,7 @@ def _fit(name: str, size: str, rows: int, device: str) -> Fit:
 
 
 def _compare(case: str, fit: Fit) -> Iterator[dict[str, Any]]:
-    count, in_series = (STREAMS, 1) if fit.device == "cuda" else (CORES, CORES)
-    fits = [replace(fit, seed=seed) for seed in range(count)]
+    fits = [replace(fit, seed=seed) for seed in range(CORES)]
 
     def ours(some: list[Fit], bfloat16: bool) -> None:
         with TemporaryDirectory() as empty:
@@ -78,11 +71,11 @@ def _compare(case: str, fit: Fit) -> Iterator[dict[str, Any]]:
             run_jobs([replace(f, training=replace(f.training, bfloat16=bfloat16)) for f in some])
 
     def stock(some: list[Fit]) -> None:
-        for one in some[:in_series]:
+        for one in some:
             stock_fit(one, threads=CORES)
 
     def best_stock(some: list[Fit], bfloat16: bool) -> None:
-        joblib.Parallel(count)(joblib.delayed(stock_fit)(one, 1, True, bfloat16) for one in some)
+        joblib.Parallel(CORES)(joblib.delayed(stock_fit)(one, 1, True, bfloat16) for one in some)
 
     def seconds(way: Callable[[list[Fit]], None]) -> float:
         way(warm_up)
@@ -99,7 +92,6 @@ def _compare(case: str, fit: Fit) -> Iterator[dict[str, Any]]:
         ways[f"best {precision}"] = partial(best_stock, bfloat16=precision == "bfloat16")
     rounds = [{name: seconds(way) for name, way in ways.items()} for _ in range(ROUNDS)]
     took = {name: median(times[name] for times in rounds) for name in ways}
-    took["stock"] *= count / in_series
     took["best-stock"] = min(took[f"best {precision}"] for precision in precisions)
     for precision, peer in product(precisions, ("stock", "best-stock")):
         yield {

@@ -2,16 +2,15 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import contextmanager
 
 import torch
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import threadpool_limits
 
 from tbmbook.errors import InputError
 
 # torch's generator and thread count belong to the process, so its fits must take turns.
 _TURN = threading.RLock()
-_MINE = threading.local()
 
 
 def resolve(device: str) -> str:
@@ -33,70 +32,20 @@ def native_bfloat16(device: str) -> bool:
 
 @contextmanager
 def reproducible(seed: int, device: str = "cpu") -> Iterator[None]:
-    """Seed torch and use one thread, leaving the caller's generators and threads as they were.
+    """Seed torch and use one thread, leaving the caller's generator and threads as they were.
 
-    A second thread gains a small network little, and changes the order of its sums. On a GPU the
-    work goes to this thread's own stream, where it can run beside that of other threads.
+    A second thread gains a small network little, and changes the order of its sums.
     """
-    pools, outer = ThreadpoolController(), getattr(_MINE, "turn", None)
-    with ExitStack() as held:
-        held.enter_context(_turn(pools, device))
-        with _own_stream() if device == "cuda" else nullcontext():
-            torch.manual_seed(seed)
-            _MINE.turn = (held, pools) if device == "cuda" else None
-            try:
+    gpus = [torch.cuda.current_device()] if device == "cuda" else []
+    with _TURN, torch.random.fork_rng(gpus):
+        threads = torch.get_num_threads()
+        torch.manual_seed(seed)
+        try:
+            with (
+                threadpool_limits(1),
+                torch.backends.cudnn.flags(enabled=True, deterministic=True, allow_tf32=False),
+            ):
+                torch.set_num_threads(1)
                 yield
-            finally:
-                _MINE.turn = outer
-
-
-def on_own_stream() -> bool:
-    """Whether this thread is within `reproducible` on a GPU."""
-    return getattr(_MINE, "turn", None) is not None
-
-
-def make_way() -> None:
-    """Wait for this thread's work on the GPU, and let other fits launch theirs meanwhile."""
-    held, pools = _MINE.turn
-    finished = torch.cuda.current_stream().record_event(torch.cuda.Event(blocking=True))
-    on_cpu, on_gpu = torch.get_rng_state(), _generator().graphsafe_get_state()
-    held.close()
-    try:
-        finished.synchronize()
-    finally:
-        held.enter_context(_turn(pools, "cuda"))
-        torch.set_rng_state(on_cpu)
-        _generator().graphsafe_set_state(on_gpu)
-
-
-@contextmanager
-def _turn(pools: ThreadpoolController, device: str) -> Iterator[None]:
-    """Have the process's generators and settings to ourselves, and then put them back."""
-    with _TURN, torch.random.fork_rng([]), ExitStack() as undo:
-        if device == "cuda":  # a graph is tied to its state, so each fit needs one of its own
-            undo.callback(_generator().graphsafe_set_state, _generator().graphsafe_get_state())
-            _generator().graphsafe_set_state(_generator().clone_state())
-        undo.callback(torch.set_num_threads, torch.get_num_threads())
-        with (
-            pools.limit(limits=1),
-            torch.backends.cudnn.flags(enabled=True, deterministic=True, allow_tf32=False),
-        ):
-            torch.set_num_threads(1)
-            yield
-
-
-def _generator() -> torch.Generator:
-    index = torch.cuda.current_device()  # starts CUDA, which makes the generators
-    return torch.cuda.default_generators[index]
-
-
-@contextmanager
-def _own_stream() -> Iterator[None]:
-    if not hasattr(_MINE, "stream"):
-        _MINE.stream = torch.cuda.Stream()
-    _MINE.stream.wait_stream(torch.cuda.current_stream())
-    try:
-        with torch.cuda.stream(_MINE.stream):
-            yield
-    finally:
-        _MINE.stream.synchronize()
+        finally:
+            torch.set_num_threads(threads)

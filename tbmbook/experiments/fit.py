@@ -16,7 +16,6 @@ from tbmbook.errors import InputError
 from tbmbook.experiments.cache import Arrays
 from tbmbook.experiments.devices import reproducible
 from tbmbook.experiments.fingerprint import fingerprint
-from tbmbook.experiments.replay import replayable
 from tbmbook.experiments.training import Examples, Training, converged, predict, train
 from tbmbook.models.baselines import LinearAutoregression, Persistence
 from tbmbook.models.shape import Shape
@@ -85,15 +84,6 @@ class Fit:
     @property
     def instant(self) -> bool:
         return self.model.build in (Persistence, LinearAutoregression)
-
-    @property
-    def shares_gpu(self) -> bool:
-        """Whether it trains by replaying CUDA graphs, which lets it run beside other such fits."""
-        if self.device != "cuda":
-            return False
-        with reproducible(self.seed):
-            model = self.model.create(self.shape, self.seed, self.device)
-        return isinstance(model, nn.Module) and replayable(model, self.training.loss)
 
     @cached_property
     def key(self) -> str:

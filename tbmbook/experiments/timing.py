@@ -22,8 +22,6 @@ def parameter_count(network: nn.Module) -> int:
 def step_seconds(fit: Fit, repeats: int = 8, steps: int = 2) -> np.ndarray:
     """Seconds for one training step on a batch, `repeats` times over, after a warm-up."""
     keep_freed_memory()
-    if fit.device == "cuda":  # there, the end of an epoch takes as long as several steps
-        steps *= 100
     with reproducible(fit.seed, fit.device):
         network = fit.model.create(fit.shape).to(fit.device)
         examples = fit.examples("train")

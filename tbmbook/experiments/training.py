@@ -11,8 +11,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from tbmbook.experiments.devices import on_own_stream
-from tbmbook.experiments.replay import replayable, replaying
 from tbmbook.models.gru_layer import GRU
 
 
@@ -73,45 +71,35 @@ def train(
         if isinstance(layer, GRU):
             layer.halved = settings.bfloat16
     parameters: list[Tensor] = list(network.parameters())
-    # A CUDA graph would freeze a rate that is a Python number.
-    rate = torch.tensor(settings.rate, device=device) if device.type == "cuda" else settings.rate
-    optimiser = torch.optim.Adam(parameters, rate, fused=True)
-    total = torch.zeros((), device=device)
-
-    def step(batch: Tensor) -> None:
-        loss = settings.loss(network(training.inputs[training.rows[batch]]), training.labels[batch])
-        optimiser.zero_grad()
-        loss.backward()
-        optimiser.step()
-        total.add_(loss.detach() * len(batch))
-
+    optimiser = torch.optim.Adam(parameters, settings.rate, fused=True)
     history: list[tuple[float, float, float]] = []
     best, waited, weights = math.inf, 0, network.state_dict()
-    graphed = on_own_stream() and device.type == "cuda" and replayable(network, settings.loss)
-    steps = math.ceil(len(training.rows) / settings.batch)
-    with replaying(step, optimiser, steps) if graphed else nullcontext(step) as take:
-        while len(history) < settings.epochs and waited < settings.patience:
-            start = perf_counter()
-            total.zero_()
-            means = [parameter.detach().clone() for parameter in parameters]
-            network.train()
-            batches = torch.randperm(len(training.rows)).to(device).split(settings.batch)
-            for taken, batch in enumerate(batches, start=1):
-                take(batch)
+    while len(history) < settings.epochs and waited < settings.patience:
+        start, total = perf_counter(), torch.zeros((), device=device)
+        means = [parameter.detach().clone() for parameter in parameters]
+        network.train()
+        batches = torch.randperm(len(training.rows)).to(device).split(settings.batch)
+        for step, batch in enumerate(batches, start=1):
+            predicted = network(training.inputs[training.rows[batch]])
+            loss = settings.loss(predicted, training.labels[batch])
+            optimiser.zero_grad()
+            loss.backward()
+            optimiser.step()
+            with torch.no_grad():
+                total += loss * len(batch)
                 if settings.average:
-                    with torch.no_grad():
-                        torch._foreach_lerp_(means, parameters, 1 / taken)
-            with _swapped(parameters, means) if settings.average else nullcontext():
-                score = settings.loss(predict(network, validation), validation.labels).item()
-                waited += 1
-                if score < best:
-                    best, waited = score, 0
-                    weights = {name: value.clone() for name, value in network.state_dict().items()}
-            history.append((total.item() / len(training.rows), score, perf_counter() - start))
-            if not math.isfinite(sum(history[-1])):
-                break
-            optimiser.param_groups[0]["lr"] *= settings.decay
-            report(len(history) / settings.epochs)
+                    torch._foreach_lerp_(means, parameters, 1 / step)
+        with _swapped(parameters, means) if settings.average else nullcontext():
+            score = settings.loss(predict(network, validation), validation.labels).item()
+            waited += 1
+            if score < best:
+                best, waited = score, 0
+                weights = {name: value.clone() for name, value in network.state_dict().items()}
+        history.append((total.item() / len(training.rows), score, perf_counter() - start))
+        if not math.isfinite(sum(history[-1])):
+            break
+        optimiser.param_groups[0]["lr"] *= settings.decay
+        report(len(history) / settings.epochs)
     network.load_state_dict(weights)
     epochs = pd.RangeIndex(1, len(history) + 1, name="epoch")
     return pd.DataFrame(history, epochs, ["train", "validation", "seconds"])

@@ -91,8 +91,7 @@ def machine() -> dict[str, Any]:
     """What decides the rounding of a fit, beside the versions and the device."""
     import torch
 
-    gpu = {"gpu": torch.cuda.get_device_name()} if resolve("auto") == "cuda" else {}
-    return gpu | {
+    return {
         "system": f"{platform.system()} {platform.machine()}",
         "instructions": torch.backends.cpu.get_cpu_capability(),
         "bfloat16": native_bfloat16(resolve("auto")),
