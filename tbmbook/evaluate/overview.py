@@ -8,7 +8,7 @@ from tbmbook.evaluate.recorded import RUN, Record
 
 NOT_MADE = "not made"
 #: These claims' cells are tagged "sweep", so a piece without those cells does not judge them.
-SWEPT = ("C7", "C16")
+SWEPT = ("C6", "C7", "C16")
 
 
 def verdicts(record: Record) -> pd.DataFrame:

@@ -48,8 +48,9 @@ def test_the_ideas_that_help(page):
 
 
 def test_the_causal_graph(page):
-    assert "at full size on the shorter drive, did worse than a graph with no links" in page
-    assert dict(effects("C4a")["high"] < 0) == {"hzw": True}
+    cut = effects("C4a")
+    assert f"worse than a graph with no links (by {both(-cut['effect'], '.0%')})" in page
+    assert (cut["high"] < 0).all()
 
 
 def test_the_linear_model_on_filtered_series(page):
