@@ -61,7 +61,8 @@ def test_a_notebook_installs_only_where_it_must_and_asks_for_a_restart_if_needed
     monkeypatch.setattr(util, "find_spec", lambda name: None)
     exec(code, {"get_ipython": Shell})
     needs, package = asked
-    assert package == 'pip install --quiet --no-deps "git+https://github.com/OWNER/NAME"'
+    options = "--quiet --no-deps --ignore-requires-python"
+    assert package == f'pip install {options} "git+https://github.com/OWNER/NAME"'
     assert all(f'"{name}>=' in needs for name in ("torch", "tigramite", "xgboost", "matplotlib"))
     assert not any(name in needs for name in ("ipykernel", "jupyter", "pytest", "xgboost-cpu"))
     monkeypatch.setattr(np, "__version__", f"older than {metadata.version('numpy')}")
