@@ -179,10 +179,10 @@ show.text(
 # ## Verdicts
 
 # %%
-run.judge([causal_claims.c2, causal_claims.c3, causal_claims.c4, causal_claims.c5], results)
+_ = run.judge([causal_claims.c2, causal_claims.c3, causal_claims.c4, causal_claims.c5], results)
 
 # %% tags=["sweep"]
-run.judge([causal_claims.c6], graphs)
+_ = run.judge([causal_claims.c6], graphs)
 
 # %%
 run.finish()
