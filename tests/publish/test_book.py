@@ -55,6 +55,12 @@ def test_a_page_has_described_figures_and_a_notebook_to_download(build, chapter)
     assert all(cell.execution_count for cell in notebook.cells if cell.cell_type == "code")
 
 
+@each_chapter
+def test_no_cell_spills_a_raw_table(build, chapter):
+    """As one does that ends in `run.judge`. pandas gives it a border, and `show.table` none."""
+    assert not parsed(build[0] / f"{chapter.page}.html").article.select("table[border]")
+
+
 def test_a_downloaded_notebook_runs_alone_under_plain_papermill(build, tmp_path, monkeypatch):
     link = parsed(build[0] / "st_gc_gru/st_results.html").select_one(".btn-download-source-button")
     notebook = nbformat.read(build[0] / "st_gc_gru" / link["href"], 4)
