@@ -52,12 +52,12 @@ design.columns = ["graph convolution", "causal attention", "causal graph"]
 show.table(design, "Which parts does each variant have?")
 show.text(study.describe())
 
-# %%
+# %% tags=["main"]
 options = variants(adjacency=study.graph)
 ablations = [Model(name, CGCNGRU, study.sizes | more) for name, more in options.items()]
 results = run.train(study.plan([*ablations, *BASELINES]))
 
-# %% tags=["hide-input"]
+# %% tags=["hide-input", "main"]
 show.figure(
     forecasts.skill(results),
     "Which parts lower the error over all steps ahead? Lines are 95% intervals.",
@@ -67,7 +67,7 @@ for other in ("persistence", "GRU", "GCN-GRU", "C-GCN-GRU-NA"):
     show.text(tables.against(results, "C-GCN-GRU", other))
 show.text(tables.against(results, "GCN-GRU", "GCN-GRU-NA"))
 
-# %% tags=["hide-input"]
+# %% tags=["hide-input", "main"]
 for metric in ("MAE", "RMSE", "R2"):
     scores = tables.scores(results, metric, drive, causal_claims.printed(metric))
     show.table(scores, tables.caption(results, metric), digits=4 if metric == "R2" else 3)
@@ -178,7 +178,7 @@ show.text(
 # %% [markdown]
 # ## Verdicts
 
-# %%
+# %% tags=["main"]
 _ = run.judge([causal_claims.c2, causal_claims.c3, causal_claims.c4, causal_claims.c5], results)
 
 # %% tags=["sweep"]

@@ -23,11 +23,8 @@ def verdicts(record: Record) -> pd.DataFrame:
     rows = []
     for paper, claims in register.PAPERS.items():
         for claim in claims:
-            planned = [
-                piece
-                for piece in PIECES
-                if piece.chapter == chapters[claim.id] and (piece.sweeps or claim.id not in SWEPT)
-            ]
+            tag = "sweep" if claim.id in SWEPT else "main"
+            planned = [p for p in PIECES if p.chapter == chapters[claim.id] and p.without != tag]
             for data, profile in dict.fromkeys((p.data, p.profile) for p in planned):
                 found = made.get((claim.id, data, profile), heads[:0])
                 cells = {r.protocol: (r.verdict, r.reason) for r in found.itertuples()}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 SETTLEMENT = ("settlement", "settlement_shap")
 PENETRATION = ("penetration_rate", "penetration_shap", "integrated_gradients")
@@ -18,7 +18,7 @@ class Piece:
     Attributes:
         step: Pieces of a lower step are made first.
         more: Parameters beyond `data` and `profile`.
-        sweeps: Whether to execute the cells that are tagged "sweep".
+        without: Cells with this tag are left out, so that two pieces can share a long chapter.
         suffix: What tells its folder from those of its chapter's other pieces.
     """
 
@@ -27,7 +27,7 @@ class Piece:
     chapter: str
     profile: str = "full"
     more: Mapping[str, Any] = field(default_factory=dict)
-    sweeps: bool = True
+    without: Literal["main", "sweep"] | None = None
     suffix: str = ""
 
     @property
@@ -45,7 +45,7 @@ class Piece:
 
 
 def _pieces() -> Iterator[Piece]:
-    yield from (Piece(1, "zj", chapter, sweeps=False) for chapter in MAIN)
+    yield from (Piece(1, "zj", chapter, without="sweep") for chapter in MAIN)
 
     for data in ("changsha", "bangkok", "simulated"):
         yield from (Piece(2, data, chapter) for chapter in SETTLEMENT)
@@ -56,11 +56,13 @@ def _pieces() -> Iterator[Piece]:
 
     # A comparison always has both protocols, the second with one seed.
     yield from (Piece(3, "zj", c) for c in (*COMPARISONS, "st_ablations", "causal_attention"))
-    yield Piece(3, "zj", "causal_ablations", sweeps=False)
-    yield Piece(3, "zj", "causal_ablations", suffix="-sweeps")
+    yield Piece(3, "zj", "causal_ablations", without="sweep")
+    yield Piece(3, "zj", "causal_ablations", without="main", suffix="-sweeps")
     published = {"protocol": "published"}
-    for chapter in ABLATIONS:
-        yield Piece(3, "zj", chapter, more=published | {"seeds": [0]}, suffix="-published")
+    once = published | {"seeds": [0]}
+    yield Piece(3, "zj", "st_ablations", more=once, suffix="-published")
+    yield Piece(3, "zj", "causal_ablations", more=once, without="sweep", suffix="-published")
+    yield Piece(3, "zj", "causal_ablations", more=once, without="main", suffix="-published-sweeps")
     yield Piece(3, "zj", "causal_discovery")
     yield Piece(3, "zj", "causal_discovery", more=published, suffix="-published")
 
@@ -69,9 +71,9 @@ def _pieces() -> Iterator[Piece]:
     yield Piece(4, "zj", "causal_forecast", more=one, suffix="-sweeps")
     yield from (Piece(4, "hzw", chapter) for chapter in (*COMPARISONS, *ABLATIONS))
 
-    yield from (Piece(5, "simulated", c, more={"seeds": [0]}, sweeps=False) for c in MAIN)
+    yield from (Piece(5, "simulated", c, more={"seeds": [0]}, without="sweep") for c in MAIN)
 
-    yield from (Piece(6, "zj", chapter, "paper", sweeps=False) for chapter in MAIN)
+    yield from (Piece(6, "zj", chapter, "paper", without="sweep") for chapter in MAIN)
     yield Piece(6, "zj", "st_training", "paper", one)
 
 

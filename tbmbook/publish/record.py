@@ -75,7 +75,7 @@ def make(record: Record, pieces: Iterable[Piece]) -> list[Piece]:
 def run_piece(piece: Piece, results: Path, fewer: Mapping[str, Any] = {}) -> dict[str, Any]:
     """Execute a piece into `results`, perhaps with `fewer` targets or seeds. Returns `run.json`."""
     chapter = find(piece.chapter)
-    skip = {"solution"} if piece.sweeps else {"solution", "sweep"}
+    skip = {"solution", piece.without} if piece.without else {"solution"}
     fewer = {name: value for name, value in fewer.items() if name in chapter.defaults()}
     execute(chapter, chapter.accept(piece.parameters | fewer), results, skip)
     return json.loads((results / "run.json").read_text(encoding="utf-8"))

@@ -71,6 +71,14 @@ def test_the_leading_verdict_is_the_largest_strict_run_on_the_first_drive(tmp_pa
     assert lead()["S2"] == "reversed"
 
 
+@pytest.mark.parametrize(("suffix", "held", "open_"), [("", "C4", "C6"), ("-sweeps", "C6", "C4")])
+def test_half_of_a_chapter_leaves_only_the_other_half_not_made(tmp_path, suffix, held, open_):
+    hold(tmp_path, f"zj/full/causal_ablations{suffix}", [("strict", held, "holds")])
+    table = overview.verdicts(Record(tmp_path))
+    found = table.query("data == 'zj' and profile == 'full' and protocol == 'strict'")
+    assert list(found.set_index("id")["verdict"][[held, open_]]) == ["holds", "not made"]
+
+
 def test_a_sweep_on_one_target_does_not_replace_the_main_verdict(tmp_path):
     hold(tmp_path, "zj/full/causal_forecast", [("strict", "C9", "reversed")])
     hold(tmp_path, "zj/full/causal_forecast-sweeps", [("strict", c, "holds") for c in ("C7", "C9")])

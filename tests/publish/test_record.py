@@ -12,7 +12,7 @@ from tbmbook.evaluate.record_plan import Piece
 from tbmbook.evaluate.recorded import Record, read_table
 from tbmbook.publish import record, record_check
 
-PIECE = Piece(1, "simulated", "causal_forecast", "smoke", {"targets": ["VDH"]}, sweeps=False)
+PIECE = Piece(1, "simulated", "causal_forecast", "smoke", {"targets": ["VDH"]}, without="sweep")
 ON_GPU = Piece(2, "simulated", "st_results", "paper")
 
 pytestmark = [pytest.mark.book, pytest.mark.xdist_group("record")]
@@ -51,6 +51,17 @@ def test_a_piece_holds_scores_and_verdicts_and_no_measurement(made):
 def test_exercises_and_sweeps_are_left_out(made):
     assert set(Record(made).scores("causal_forecast")["setting"]) == {""}
     assert set(Record(made).claims()["id"]) == {"C9", "C10"}
+
+
+def test_a_piece_without_the_main_cells_trains_and_judges_only_the_sweep(tmp_path):
+    piece = Piece(3, "simulated", "causal_ablations", "smoke", {"targets": ["VDH"]}, "main")
+    record.run_piece(piece, tmp_path)
+    assert set(read_table(tmp_path / "scores.csv")["model"]) == {
+        "C-GCN-GRU",
+        "linear",
+        "persistence",
+    }
+    assert set(read_table(tmp_path / "claims.csv")["claim"].str[:2]) == {"C6"}
 
 
 def test_the_reason_for_no_test_is_kept(made):
