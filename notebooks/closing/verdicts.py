@@ -17,6 +17,7 @@ import pandas as pd
 
 from tbmbook.chapter import show, start, verdicts
 from tbmbook.evaluate import overview, register
+from tbmbook.evaluate.claims import kind
 from tbmbook.evaluate.errata import ERRATA
 from tbmbook.evaluate.record_plan import PIECES
 from tbmbook.evaluate.recorded import Record
@@ -78,16 +79,17 @@ show.figure(
 
 # %% tags=["hide-input"]
 lead = overview.leading(runs)
-kinds = lead["verdict"].str.removesuffix(" (indicative)")
+kinds = lead["verdict"].map(kind)
 counts = pd.crosstab(lead["paper"], kinds).reindex(register.PAPERS)
-counts = counts[[kind for kind in MARKS if kind in counts]]
+counts = counts[[name for name in MARKS if name in counts]]
 counts["of these, indicative"] = (kinds != lead["verdict"]).groupby(lead["paper"]).sum()
 show.table(counts, "Claims by verdict, under strict, in each one's largest run on its first drive.")
 
 # %% [markdown]
-# [One rule](../guide/verdicts.md) turns each claim's intervals into a verdict. We do not have the
-# authors' data, so *reversed* means that the effect pointed the other way on ours. It does not
-# mean that they were wrong about theirs.
+# [One rule](../guide/verdicts.md) turns each claim's intervals into a verdict. It is generous: one
+# effect that holds, of however many, makes a claim hold *in part*, so read the count beside it.
+# We do not have the authors' data, so *reversed* means that the effect pointed the other way on
+# ours. It does not mean that they were wrong about theirs.
 #
 # ## The claims of ST-GC-GRU
 
@@ -137,7 +139,7 @@ run.finish()
 
 # %% tags=["solution"]
 made = runs[runs["verdict"] != overview.NOT_MADE]
-made = made.assign(kind=made["verdict"].str.removesuffix(" (indicative)"))
+made = made.assign(kind=made["verdict"].map(kind))
 pairs = made.pivot(index=["id", "data", "profile"], columns="protocol", values="kind")
 pairs = pairs.reindex(columns=["strict", "published"]).dropna()
 show.table(

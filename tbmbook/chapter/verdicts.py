@@ -1,23 +1,37 @@
 """A claim's card: its verdicts as badges, with the evidence folded beneath."""
 
 import html
-import re
 
 import pandas as pd
 
 from tbmbook.chapter.show import markup, number, with_interval
 from tbmbook.evaluate import overview
-from tbmbook.evaluate.claims import Claim, claim_id
+from tbmbook.evaluate.claims import (
+    HOLDS,
+    IN_PART,
+    INCONCLUSIVE,
+    NOT_TESTABLE,
+    REVERSED,
+    Claim,
+    claim_id,
+    kind,
+)
 from tbmbook.evaluate.recorded import RUN, Record
+
+#: Each verdict as it reads after a count of effects.
+COUNTED = {
+    HOLDS: "held",
+    IN_PART: "held in part",
+    INCONCLUSIVE: "inconclusive",
+    REVERSED: "reversed",
+    NOT_TESTABLE: "not testable",
+}
 
 
 def card(claim: Claim, live: pd.DataFrame, recorded: pd.DataFrame) -> None:
     """The verdicts of this run under each protocol, above the recorded ones."""
     live, recorded = of(claim, live), of(claim, recorded)
-    lines = [
-        badge(row.verdict) + under(row) + why(row)
-        for row in live.drop_duplicates("protocol").itertuples()
-    ]
+    lines = [told(row, live) + why(row) for row in live.drop_duplicates("protocol").itertuples()]
     if len(recorded):
         lines = [f"This run: {line}" for line in lines] + recorded_lines(recorded)
     test = f"<p>{html.escape(claim.statistic)}</p>{evidence(live, ['protocol'])}"
@@ -34,15 +48,28 @@ def recorded_lines(rows: pd.DataFrame) -> list[str]:
     lines = []
     for data, found in rows.groupby("data", sort=False):
         largest = found["profile"].iloc[-1]  # the plan makes the small runs first
-        heads = found[found["profile"] == largest].drop_duplicates("protocol")
-        each = (badge(row.verdict) + under(row) for row in heads.itertuples())
-        lines.append(f"Recorded on {data} at {largest}: {', '.join(each)}")
+        run = found[found["profile"] == largest]
+        each = (told(row, run) for row in run.drop_duplicates("protocol").itertuples())
+        lines.append(f"Recorded on {data} at {largest}: {'; '.join(each)}")
     return lines
 
 
-def badge(verdict: str) -> str:
-    kind = re.sub("[^a-z]+", "-", verdict.split(" (")[0])
-    return f"<span class='verdict {kind}'>{verdict}</span>"
+def told(head: pd.Series, run: pd.DataFrame) -> str:
+    """A claim's verdict as a badge. One that holds in part says how large the part is.
+
+    Args:
+        run: The claim's rows for the data and profile of `head`, which is the first of a protocol.
+    """
+    style = kind(head.verdict).replace(" ", "-")
+    words = f"<span class='verdict {style}'>{head.verdict}</span>{under(head)}"
+    effects = run.loc[run["protocol"] == head.protocol, "verdict"].iloc[1:].map(kind)
+    if kind(head.verdict) != IN_PART or len(effects) < 2:
+        return words
+    counts = effects.value_counts()
+    tally = ", ".join(
+        f"{counts[name]} {short}" for name, short in COUNTED.items() if name in counts
+    )
+    return f"{words} <span class='tally'>({len(effects)} effects: {tally})</span>"
 
 
 def why(row: pd.Series) -> str:
@@ -62,10 +89,7 @@ def evidence(rows: pd.DataFrame, leading: list[str]) -> str:
 
 def _figures(rows: pd.DataFrame) -> pd.DataFrame:
     ours = [with_interval(*row) for row in rows[["effect", "low", "high"]].to_numpy()]
-    verdicts = [
-        row.verdict.removesuffix(" (indicative)") + (row.reason and f": {row.reason}")
-        for row in rows.itertuples()
-    ]
+    verdicts = [kind(row.verdict) + (row.reason and f": {row.reason}") for row in rows.itertuples()]
     columns = {"part": rows["claim"], "target": rows["target"], "ours (95% interval)": ours}
     return pd.DataFrame(columns | {"paper": rows["reported"].map(number), "verdict": verdicts})
 
@@ -107,7 +131,8 @@ def summary(claim: Claim, runs: pd.DataFrame, recorded: pd.DataFrame) -> None:
     lines = []
     for (data, profile), found in runs.groupby(["data", "profile"], sort=False):
         if (found["verdict"] != overview.NOT_MADE).any():
-            each = (badge(row.verdict) + under(row) + why(row) for row in found.itertuples())
+            run = recorded[(recorded["data"] == data) & (recorded["profile"] == profile)]
+            each = (told(row, run) + why(row) for row in found.itertuples())
             lines.append(f"<b>{data}</b> at {profile}: {'; '.join(each)}")
     unmade = runs.groupby(["data", "profile"], sort=False)["verdict"].agg(set)
     if absent := [" at ".join(run) for run, v in unmade.items() if v == {overview.NOT_MADE}]:

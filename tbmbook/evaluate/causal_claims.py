@@ -139,7 +139,10 @@ def c5(errors: Errors) -> Findings:
     yield from _cuts_mae(errors, "GRU", ["C-GCN-GRU-NA"], "b", each=True)
 
 
-@claim("The causal graph beats a correlation graph, above all on the head's deviations.")
+@claim(
+    "The causal graph beats a correlation graph, above all on the head's deviations. "
+    "We add that it should beat a random graph."
+)
 def c6(errors: Errors) -> Findings:
     """(a) The share by which it cuts the MAE with Pearson's graph, (b) the mean of that share on
     the head minus that on the tail, and (c) the share by which it cuts the MAE with a random graph

@@ -85,6 +85,11 @@ def claim_id(name: str) -> str:
     return name.rstrip("abcdefgh")
 
 
+def kind(verdict: str) -> str:
+    """A verdict without the mark that calls it indicative."""
+    return verdict.removesuffix(" (indicative)")
+
+
 def overall(verdicts: Iterable[str]) -> str:
     """A claim's verdict from those of its targets and parts."""
     found = set(verdicts)

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from tbmbook.evaluate import register
+from tbmbook.evaluate.claims import IN_PART, REVERSED, kind
 from tbmbook.evaluate.record_plan import PIECES
 from tbmbook.evaluate.recorded import RUN, Record
 
@@ -12,12 +13,17 @@ SWEPT = ("C6", "C7", "C16")
 
 
 def verdicts(record: Record) -> pd.DataFrame:
-    """`paper`, `id`, `data`, `profile`, `protocol`, `verdict` and `reason`.
+    """`paper`, `id`, `data`, `profile`, `protocol`, `verdict`, `reason` and `mixed`.
 
-    A planned run that the record lacks has one row, with the verdict "not made" and the protocol
-    that it would be made under.
+    A claim is `mixed` if it holds in part while one of its effects is reversed. A planned run that
+    the record lacks has one row, with the verdict "not made" and the protocol that it would be
+    made under.
     """
-    heads = record.claims().drop_duplicates(["id", *RUN])
+    claims = record.claims()
+    kinds = claims["verdict"].map(kind)
+    runs = [claims[key] for key in ("id", *RUN)]
+    mixed = (kinds == IN_PART) & (kinds == REVERSED).groupby(runs).transform("any")
+    heads = claims.assign(mixed=mixed).drop_duplicates(["id", *RUN])
     made = dict(list(heads.groupby(["id", "data", "profile"], sort=False)))
     chapters = {name: page.partition("/")[2] for name, page in register.pages().items()}
     rows = []
@@ -27,12 +33,13 @@ def verdicts(record: Record) -> pd.DataFrame:
             planned = [p for p in PIECES if p.chapter == chapters[claim.id] and p.without != tag]
             for data, profile in dict.fromkeys((p.data, p.profile) for p in planned):
                 found = made.get((claim.id, data, profile), heads[:0])
-                cells = {r.protocol: (r.verdict, r.reason) for r in found.itertuples()}
+                cells = {r.protocol: (r.verdict, r.reason, r.mixed) for r in found.itertuples()}
                 for piece in planned:
                     if (piece.data, piece.profile) == (data, profile) and not record.holds(piece):
-                        cells.setdefault(piece.more.get("protocol", "strict"), (NOT_MADE, ""))
+                        protocol = piece.more.get("protocol", "strict")
+                        cells.setdefault(protocol, (NOT_MADE, "", False))
                 rows += [(paper, claim.id, data, profile, p, *cell) for p, cell in cells.items()]
-    columns = ["paper", "id", *RUN, "verdict", "reason"]
+    columns = ["paper", "id", *RUN, "verdict", "reason", "mixed"]
     return pd.DataFrame(rows, columns=columns)
 
 

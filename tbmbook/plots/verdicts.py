@@ -3,14 +3,16 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from tbmbook.evaluate.claims import HOLDS, IN_PART, INCONCLUSIVE, NOT_TESTABLE, REVERSED
+from tbmbook.evaluate.claims import HOLDS, IN_PART, INCONCLUSIVE, NOT_TESTABLE, REVERSED, kind
 from tbmbook.evaluate.overview import NOT_MADE
-from tbmbook.plots.style import BLUE, GREEN, GREY, RED, panels
+from tbmbook.plots.style import BLUE, GREEN, GREY, PURPLE, RED, panels
 
+MIXED = "holds in part, reversed in part"
 #: Shapes differ as well as colours.
 MARKS = {
     HOLDS: ("o", GREEN, 8),
     IN_PART: ("D", BLUE, 6.5),
+    MIXED: ("P", PURPLE, 8.5),
     INCONCLUSIVE: ("s", GREY, 6.5),
     REVERSED: ("v", RED, 8),
     NOT_TESTABLE: ("x", GREY, 5),
@@ -36,9 +38,8 @@ def matrix(verdicts: pd.DataFrame) -> Figure:
         claims = list(rows["id"].unique())
         runs = list(rows.sort_values(["order", "size", "second"])["run"].unique())
         for row in rows.itertuples():
-            kind, indicative, _ = row.verdict.partition(" (")
-            marker, colour, points = MARKS[kind]
-            face = "white" if indicative else colour
+            marker, colour, points = MARKS[MIXED if row.mixed else kind(row.verdict)]
+            face = colour if kind(row.verdict) == row.verdict else "white"
             place = claims.index(row.id), runs.index(row.run)
             panel.plot(*place, marker, color=colour, mfc=face, ms=points, mew=1.3)
         panel.set_xticks(range(len(claims)), claims, fontsize=8)
@@ -50,5 +51,5 @@ def matrix(verdicts: pd.DataFrame) -> Figure:
         axes[0].plot([], [], marker, color=colour, ms=points, mew=1.3)[0]
         for marker, colour, points in MARKS.values()
     ]
-    figure.legend(key, list(MARKS), loc="outside upper center", ncols=len(MARKS), columnspacing=1)
+    figure.legend(key, list(MARKS), loc="outside upper center", ncols=4)
     return figure
