@@ -25,6 +25,7 @@ import pandas as pd
 from tbmbook import plots
 from tbmbook.chapter import show, start, tables
 from tbmbook.evaluate import reported, st_claims
+from tbmbook.evaluate.carry_over import by_input_range
 from tbmbook.evaluate.intervals import interval
 from tbmbook.experiments.fit import BASELINES, Model
 from tbmbook.models.recurrent import GRUForecaster
@@ -110,6 +111,23 @@ if lost := [name for name, found in novelty.items() if found["% of test rows out
         f"Most test rows of **{show.listed(lost)}** lie outside the training range. Bear that in "
         "mind below: the network's scores there measure how it extrapolates, and little else."
     )
+
+# %% [markdown]
+# The operating variables can wander too, and that is easier to miss, for no trace shows them. To
+# see what it costs, we forecast the test rows again with each input clipped to its training range.
+# On the public drive zj this, and not the target's range, is most of the trouble on the vertical
+# deviations: four pressures fall below anything seen in training.
+
+# %% tags=["hide-input"]
+strayed = {}
+for target in run.targets:
+    seeded = map(by_input_range, results.select("ST-GC-GRU", target, protocol))
+    strayed[drive.label(target)] = pd.DataFrame(seeded).mean()
+show.table(
+    pd.DataFrame(strayed).T,
+    f"Does any input leave its training range, and what does that cost? Protocol: {protocol}. "
+    "Clipping is a diagnosis here, and no other score on this page uses it.",
+)
 
 # %% [markdown]
 # Within the training range, almost any forecast looks right over the whole stretch, for one row is
@@ -262,6 +280,7 @@ run.finish()
 #
 # - A trace that hugs the series proves little. Enlarge it, and draw persistence too.
 # - An error can be small against the tolerance and still be no better than assuming no change.
+# - Check that the inputs, and not only the target, stay within what the network was trained on.
 # - Compare scores only within one protocol: the two ask different questions.
 #
 # ## Exercises
