@@ -206,4 +206,5 @@ answers = pd.DataFrame({name: shapley_values(f, *twins).iloc[0] for name, f in r
 show.table(answers.round(9).T, "No. How twins share their credit is an accident of the model.")
 
 # %% [markdown]
-# This chapter reads no data. The next one builds [a model worth explaining](settlement.ipynb).
+# This chapter reads no data. [The next one](settlement.ipynb) builds the paper's model, and asks
+# whether it is worth explaining.

@@ -331,8 +331,9 @@ fits += run.plan(
 
 # %% [markdown]
 # The last repair concerns the graph, whose edges fade with the number of *rows* between two
-# readings. Where rows are unevenly spaced, they should fade with the *distance*. On an even log the
-# two are the same, so there we drop 40% of the rows at random and test the pair on what is left.
+# readings. Where rows are unevenly spaced, they might better fade with the *distance*. On an even
+# log the two are the same, so there we drop 40% of the rows at random and test the pair on what is
+# left.
 
 # %%
 as_logged = ladder.uneven(informed)
@@ -426,6 +427,7 @@ forecasting.outlook(ahead, drive)
 # ## Key ideas
 #
 # - Forecast the change. A model that has learned nothing then says "no change", a good start.
+#   On both real drives, that was nearly all of what the repairs gained for ST-GC-GRU.
 # - A band is a claim that can be checked: count how often it held, and look at its width.
 # - Judge an alarm against a plain rule at the same number of false alarms.
 # - A forecaster should carry its own recent score.

@@ -204,7 +204,7 @@ run.finish()
 # - **The rows just before the test rows** stand for the start of a drive. A real launch is
 #   rougher than that, and its first rings may teach less.
 # - **A row is a row.** A teacher logged every 20 mm is not resampled for a drive logged by the
-#   ring, so the pair shows what a mismatch of scales costs.
+#   ring. That need not harm: the simulated 20 mm log taught zj better than the simulated rings.
 # - **The teacher's worth** was chosen on the first 80% of the two public drives, as was the rest
 #   of the forecaster. They are therefore not quite strangers to it. Your drive is.
 # - **A target that is no deviation**, such as pitch, is taught by the teacher's HDH.

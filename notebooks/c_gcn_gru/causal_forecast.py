@@ -210,7 +210,7 @@ show.table(carried, "C-GCN-GRU's MAE as a multiple of persistence's, on each par
 #
 # The paper tries a longest lag $\tau$ of 0 to 3 in the causal search. That changes the graph alone:
 # the network always sees its whole window. With $\tau = 0$ the search cannot allow for inertia, so
-# slow series seem strongly linked, and the graph [dilutes](causal_ablations.ipynb) the deviation.
+# slow series seem strongly linked, and the graph may [dilute](causal_ablations.ipynb) the target.
 
 # %% tags=["sweep"]
 lags = {

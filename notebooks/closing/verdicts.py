@@ -36,7 +36,9 @@ show.text(
 # ## What an engineer should take from this
 #
 # The question that comes before all 50 is one that neither shield paper asks: does the network
-# forecast better than assuming that nothing changes? Below 1, it does.
+# forecast better than assuming that nothing changes? Below 1, it does. The real drives, zj and hzw,
+# have a row for each ring, so a step ahead is much longer than the papers' 20 mm. Only the
+# simulated drive has their spacing.
 
 # %% tags=["hide-input"]
 reaches = {
@@ -56,7 +58,8 @@ verdicts.capped(record)
 
 # %% [markdown]
 # Read the two protocols apart. `strict` scores a forecast that could have been made at the time,
-# against what was then measured. `published` follows the papers' preprocessing, in which
+# against what was then measured. `published` is our reading of the papers' preprocessing, with a
+# zero-phase filter that they neither state nor rule out. In it
 # [the future leaks in](../foundations/leakage.ipynb). Whatever the figures on your own drive,
 # three habits follow:
 #

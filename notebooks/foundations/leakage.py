@@ -328,8 +328,9 @@ run.finish()
 # - Score against what was measured. A smoothed target is an easier question, not a better answer.
 # - Run a new pipeline on a random walk first. If it beats the limit there, it leaks.
 #   [A later chapter](../beyond/your_model.ipynb) has a test for look-ahead that suits any model.
-# - The `strict` protocol closes every leak on this page, and is the book's default. We show
-#   `published` beside it, labelled, to see how the papers' numbers may have come about.
+# - The `strict` protocol, the book's default, adds none of these leaks. It cannot undo one that is
+#   in the file already, such as a smoothed column or interpolated readings.
+# - We show `published` beside it, labelled, to see how the papers' numbers may have come about.
 #
 # ## Exercises
 #

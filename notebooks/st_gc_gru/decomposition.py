@@ -184,7 +184,9 @@ run.finish()
 #
 # - A linear transform of the inputs cannot add information. At best it helps the optimiser.
 # - A centred average over a whole series contains the future.
-# - If a reshuffling of the inputs brings a large gain, look for a leak before a reason.
+# - If a reshuffling of the inputs brings a large gain, rule out a leak first. There need not be
+#   one: kept inside the window, this one [helped a plain GRU](st_ablations.ipynb) on both
+#   real drives.
 #
 # ## Exercises
 #

@@ -189,6 +189,7 @@ run.finish()
 #
 # - A ranking of networks says little until persistence and a linear model stand in it.
 # - Trees cannot extrapolate. On a wandering series, let them forecast the change and not the level.
+#   Yet on both real drives, under `strict`, the forest beat ST-GC-GRU as it was.
 # - Equal parameter counts do not mean equal cost.
 #
 # ## Exercises

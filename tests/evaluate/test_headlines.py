@@ -1,13 +1,16 @@
 """The README and the front page state findings in typed words. These hold them to the record."""
 
+import math
 import re
 
 import pandas as pd
 import pytest
 
 from tbmbook import folders
+from tbmbook.evaluate.claims import NOT_TESTABLE
 from tbmbook.evaluate.overview import main_skill
 from tbmbook.evaluate.recorded import Record, mean_scores
+from tbmbook.evaluate.register import PAPERS
 
 DRIVES = ["zj", "hzw"]
 ST = ("st_results", "st_comparison")
@@ -15,10 +18,13 @@ CAUSAL = ("causal_forecast", "causal_ablations", "causal_comparison")
 record = Record()
 
 
+def read(name):
+    return re.sub(r"\s+", " ", (folders.sources() / name).read_text(encoding="utf-8"))
+
+
 @pytest.fixture(params=["README.md", "book/index.md"])
 def page(request):
-    text = (folders.sources() / request.param).read_text(encoding="utf-8")
-    return re.sub(r"\s+", " ", text)
+    return read(request.param)
 
 
 def skill(*chapters, protocol="strict"):
@@ -40,11 +46,15 @@ def test_the_networks_against_no_change(page):
     assert f"C-GCN-GRU's {both(causal.loc['C-GCN-GRU'], '.1f')} times" in page
     for table, name in ((st, "ST-GC-GRU"), (causal, "C-GCN-GRU")):
         assert list(table.loc["GRU", DRIVES] <= table.loc[name, DRIVES]) == [True, False]
+    assert f"ST-GC-GRU lost too ({st.loc['ST-GC-GRU', 'simulated']:.1f} times, one seed)" in page
 
 
 def test_the_ideas_that_help(page):
     assert f"(by {both(effects('S4a')['effect'], '.0%')})" in page
     assert list((effects("S2a")["low"] > 0).groupby("data").sum()) == [2, 2]
+    ablations = skill("st_ablations")
+    assert (ablations.loc["TS-GRU"] > 1).all()
+    assert ablations.loc["ST-GC-GRU", "zj"] > ablations.loc["ST-GC-GRU (decompose=no)", "zj"]
 
 
 def test_the_causal_graph(page):
@@ -61,7 +71,30 @@ def test_the_linear_model_on_filtered_series(page):
 
 
 def test_the_forecaster(page):
-    assert f"{both(skill('forecast').loc['tbmbook'], '.2f')} of that error" in page
+    ours, linear = (both(skill("forecast").loc[name], ".2f") for name in ("tbmbook", "linear"))
+    assert f"{ours} of that error, where a linear model has {linear}" in page
+
+
+def test_the_settlement_network(page):
+    scores = mean_scores(record.scores("settlement"), "RMSE").query("protocol == 'strict'")
+    rmse = scores.pivot_table("value", "label", "data")[["changsha", "bangkok"]]
+    gap = (rmse.loc["ANN (features=ATV)"] / rmse.loc["constant"] - 1).abs().max()
+    assert f"within {math.ceil(100 * gap)}% of the error of a constant" in page
+
+
+def test_the_claims_without_a_verdict():
+    claims = record.claims().query("profile == 'full'")
+    tested = set(claims.loc[claims["verdict"] != NOT_TESTABLE, "id"])
+    *others, last = (c.id for paper in PAPERS.values() for c in paper if c.id not in tested)
+    assert (
+        f"{len(tested)} claims also have a recorded verdict at full size; "
+        f"{', '.join(others)} and {last} need other data"
+    ) in read("README.md")
+
+
+def test_the_forest_beats_st_gc_gru():
+    comparison = skill("st_comparison")
+    assert (comparison.loc["RF", DRIVES] < comparison.loc["ST-GC-GRU", DRIVES]).all()
 
 
 def test_inputs_that_are_computed_from_the_answer():
