@@ -92,9 +92,13 @@ def test_the_claims_without_a_verdict():
     ) in read("README.md")
 
 
-def test_the_forest_beats_st_gc_gru():
-    comparison = skill("st_comparison")
-    assert (comparison.loc["RF", DRIVES] < comparison.loc["ST-GC-GRU", DRIVES]).all()
+@pytest.mark.parametrize(
+    ("chapter", "proposed", "rival"),
+    [("st_comparison", "ST-GC-GRU", "RF"), ("causal_comparison", "C-GCN-GRU", "GWN")],
+)
+def test_a_rival_lies_between_no_change_and_the_proposed_network(chapter, proposed, rival):
+    table = skill(chapter)[DRIVES]
+    assert table.loc[rival].between(1, table.loc[proposed], inclusive="neither").all()
 
 
 def test_inputs_that_are_computed_from_the_answer():
