@@ -4,19 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import torch
 
 from tbmbook.evaluate.paired import ratio
 from tbmbook.experiments.fit import Outcome
-from tbmbook.experiments.training import Examples, predict
+from tbmbook.experiments.training import predict
+from tbmbook.preprocess import Task
 from tbmbook.preprocess.windows import SPLITS
 
 
 def by_split(outcome: Outcome) -> pd.Series:
     """A network's MAE as a multiple of persistence's on each split, the training rows included."""
     task = outcome.fit.task
-    trained_on = replace(outcome.fit, device="cpu").examples("train")
-    recalled = task.unscale(predict(outcome.network(), trained_on).numpy())
+    recalled = _forecasts(outcome, task, "train")
     ratios = {}
     for split in SPLITS:
         forecasts = recalled if split == "train" else outcome.forecasts(split)
@@ -31,27 +30,25 @@ def by_input_range(outcome: Outcome) -> pd.Series:
     Gives the share of test windows in which one does, and the MAE on the others, on those, on all,
     and on all once the inputs are clipped to that range. The target's own column is left alone.
     """
-    task, windows = outcome.fit.task, outcome.fit.task.windows("test")
-    seen = task.values[task.parts == 0, :-1]
-    clipped = windows.copy()
-    clipped[..., :-1] = windows[..., :-1].clip(seen.min(axis=0), seen.max(axis=0))
-    outside = (clipped != windows).any(axis=(1, 2))
-    labels = torch.tensor(task.labels("test"))
-    examples = Examples(torch.tensor(clipped), torch.arange(len(clipped)), labels)
-    forecasts = (
-        outcome.forecasts("test"),
-        task.unscale(predict(outcome.network(), examples).numpy()),
-    )
-    given, held = (
-        pd.Series(np.abs(found - task.truth[task.ahead("test")]).mean(axis=1))
-        for found in forecasts
-    )
+    task = outcome.fit.task
+    seen, values = task.values[task.parts == 0, :-1], task.values.copy()
+    values[:, :-1] = values[:, :-1].clip(seen.min(axis=0), seen.max(axis=0))
+    clipped = replace(task, values=values)
+    outside = (clipped.windows("test") != task.windows("test")).any(axis=(1, 2))
+    truth = task.truth[task.ahead("test")]
+    given = pd.Series(np.abs(outcome.forecasts("test") - truth).mean(axis=1))
     return pd.Series(
         {
             "% of windows outside": 100 * outside.mean(),
             "MAE inside": given[~outside].mean(),
             "MAE outside": given[outside].mean(),
             "MAE on all": given.mean(),
-            "with inputs clipped": held.mean(),
+            "with inputs clipped": np.abs(_forecasts(outcome, clipped, "test") - truth).mean(),
         }
     )
+
+
+def _forecasts(outcome: Outcome, task: Task, split: str) -> np.ndarray:
+    """The trained network's forecasts for windows that its fit did not score."""
+    examples = replace(outcome.fit, task=task, device="cpu").examples(split)
+    return task.unscale(predict(outcome.network(), examples).numpy())
