@@ -115,8 +115,7 @@ if lost := [name for name, found in novelty.items() if found["% of test rows out
 # %% [markdown]
 # The operating variables can wander too, and that is easier to miss, for no trace shows them. To
 # see what it costs, we forecast the test rows again with each input clipped to its training range.
-# On the public drive zj this, and not the target's range, is most of the trouble on the vertical
-# deviations: four pressures fall below anything seen in training.
+# Try it on a real drive too, with `-p data zj`, and look at the vertical deviations.
 
 # %% tags=["hide-input"]
 strayed = {}

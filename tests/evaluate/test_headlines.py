@@ -1,4 +1,4 @@
-"""The README and the front page state findings in typed words. These hold them to the record."""
+"""Some pages state findings in typed words. These hold them to the record."""
 
 import math
 import re
@@ -106,3 +106,21 @@ def test_inputs_that_are_computed_from_the_answer():
     rows = scores.query("data == 'guangzhou-foshan' and protocol == 'published'")
     rmse = rows.set_index("label")["value"]
     assert rmse["XGBoost (derived=no)"] >= 10 * rmse["XGBoost"]
+
+
+def test_the_simulated_teachers():
+    ratios = skill("transfer")["zj"]
+    fine, rings = (
+        [ratios[f"tbmbook (simulated {teacher}, {rows} rows)"] for rows in (0, 50, 200)]
+        for teacher in ("20 mm log", "rings")
+    )
+    assert all(a < b for a, b in zip(fine, rings, strict=True))
+    cells = " | ".join(f"{ratio:.2f}" for ratio in fine)
+    assert f"| `zj` | simulated 20 mm log | {cells} |" in read("book/guide/forecasting.md")
+
+
+def test_forecasting_the_change_is_nearly_all_that_the_repairs_gain():
+    mae = mean_scores(record.scores("forecast"), "MAE").pivot_table("value", "setting", "data")
+    gains = mae.loc["levels", DRIVES] - mae.loc[["increments", "with all deviations"], DRIVES]
+    assert (gains.loc["increments"] > 0.9 * gains.loc["with all deviations"]).all()
+    assert (gains > 0).all(axis=None)
